@@ -1,0 +1,46 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "gateway/problem.h"
+
+__attribute__((format(printf, 1, 0))) static void report(const char *format, va_list arguments)
+{
+    char text[2 * sizeof(struct problem)];
+
+    vsnprintf(text, sizeof text, format, arguments);
+    fprintf(stderr, "dmxseal: %s\n", text);
+}
+
+int command_fail(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report(format, arguments);
+    va_end(arguments);
+    return EXIT_FAILURE;
+}
+
+int command_misused(const char *name, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "Try 'dmxseal %s --help'.\n", name);
+    return EXIT_USAGE;
+}
+
+int command_bad_option(int code, char **argv)
+{
+    if (code == ':')
+        return command_misused(argv[0], "%s needs a value", argv[optind - 1]);
+    if (optopt > ' ' && optopt <= '~')
+        return command_misused(argv[0], "unknown option -%c", optopt);
+    return command_misused(argv[0], "unknown option %s", argv[optind - 1]);
+}

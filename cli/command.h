@@ -1,0 +1,25 @@
+/* What a subcommand is, and how it reports failure. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+enum { EXIT_USAGE = 2 };
+
+struct command {
+    const char *name;
+    const char *summary; /* One line for `dmxseal --help`. */
+    const char *help;    /* Usage, options and examples; printed for --help or -h. */
+    /* argv[0] is the command's name. Returns the exit status. */
+    int (*run)(int argc, char **argv);
+};
+
+/* Prints "dmxseal: ..." on standard error and returns EXIT_FAILURE. */
+int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same with a pointer to the command's help, and returns EXIT_USAGE. */
+int command_misused(const char *name, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Explains the '?' or ':' that getopt_long() just gave for an option string starting with ':'. */
+int command_bad_option(int code, char **argv);
+
+#endif

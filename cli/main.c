@@ -1,0 +1,78 @@
+/* Finds the subcommand and runs it. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "dmxseal/base.h"
+
+#define COMMAND(name) extern const struct command command_##name;
+#include "commands.inc"
+#undef COMMAND
+
+static const struct command *const commands[] = {
+#define COMMAND(name) &command_##name,
+#include "commands.inc"
+#undef COMMAND
+    NULL};
+
+static void print_overview(FILE *out)
+{
+    fputs("dmxseal encrypts and authenticates Art-Net and sACN.\n\n"
+          "Usage: dmxseal COMMAND [OPTIONS]\n\n",
+          out);
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    fputs("\nExamples:\n"
+          "  dmxseal demo\n"
+          "  dmxseal keygen show.key\n"
+          "  sudo dmxseal gateway --key show.key --inside eth1 --outside eth0\n\n"
+          "'dmxseal COMMAND --help' explains a command. 'dmxseal --version' gives the version.\n",
+          out);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int dispatch(const struct command *command, int argc, char **argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        if (asks_for_help(argv[i])) {
+            fputs(command->help, stdout);
+            return EXIT_SUCCESS;
+        }
+    }
+    return command->run(argc, argv);
+}
+
+static int run(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0) {
+        print_overview(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("dmxseal %s\n", dmxseal_version());
+        return EXIT_SUCCESS;
+    }
+    for (const struct command *const *command = commands; *command; command++)
+        if (strcmp(argv[1], (*command)->name) == 0)
+            return dispatch(*command, argc - 1, argv + 1);
+    command_fail("unknown command '%s'; 'dmxseal --help' lists them", argv[1]);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    const int status = run(argc, argv);
+
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return command_fail("could not write to standard output");
+    return status;
+}

@@ -1,0 +1,68 @@
+#include "base/universes.h"
+
+#include "base/bytes.h"
+
+bool dmxseal_universes_contain(const dmxseal_universes *set, dmxseal_protocol protocol,
+                               uint16_t universe)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        const dmxseal_range *range = &set->ranges[i];
+
+        if (range->protocol == protocol && universe >= range->first && universe <= range->last)
+            return true;
+    }
+    return false;
+}
+
+static bool range_valid(const dmxseal_range *range)
+{
+    if (range->first > range->last)
+        return false;
+    if (range->protocol == DMXSEAL_ARTNET)
+        return range->last <= DXS_ARTNET_UNIVERSE_MAX;
+    return range->protocol == DMXSEAL_SACN && range->first >= 1 &&
+           range->last <= DXS_SACN_UNIVERSE_MAX;
+}
+
+bool dxs_universes_valid(const dmxseal_universes *set)
+{
+    if (set->count > DMXSEAL_RANGES_MAX)
+        return false;
+    for (size_t i = 0; i < set->count; i++)
+        if (!range_valid(&set->ranges[i]))
+            return false;
+    return true;
+}
+
+void dxs_universes_all(dmxseal_universes *set)
+{
+    set->count = 2;
+    set->ranges[0] = (dmxseal_range){DMXSEAL_ARTNET, 0, DXS_ARTNET_UNIVERSE_MAX};
+    set->ranges[1] = (dmxseal_range){DMXSEAL_SACN, 1, DXS_SACN_UNIVERSE_MAX};
+}
+
+size_t dxs_universes_encode(uint8_t *out, const dmxseal_universes *set)
+{
+    size_t at = 1;
+
+    out[0] = (uint8_t)set->count;
+    for (size_t i = 0; i < set->count; i++, at += DXS_RANGE_SIZE) {
+        out[at] = (uint8_t)set->ranges[i].protocol;
+        store_be16(out + at + 1, set->ranges[i].first);
+        store_be16(out + at + 3, set->ranges[i].last);
+    }
+    return at;
+}
+
+size_t dxs_universes_decode(dmxseal_universes *set, const uint8_t *bytes, size_t size)
+{
+    size_t at = 1;
+
+    if (size < 1 || bytes[0] > DMXSEAL_RANGES_MAX || size - 1 < (size_t)bytes[0] * DXS_RANGE_SIZE)
+        return 0;
+    set->count = bytes[0];
+    for (size_t i = 0; i < set->count; i++, at += DXS_RANGE_SIZE)
+        set->ranges[i] =
+            (dmxseal_range){bytes[at], load_be16(bytes + at + 1), load_be16(bytes + at + 3)};
+    return dxs_universes_valid(set) ? at : 0;
+}

@@ -1,0 +1,3 @@
+#include "dmxseal/base.h"
+
+const char *dmxseal_version(void) { return DMXSEAL_VERSION; }
