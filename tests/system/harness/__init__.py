@@ -1,0 +1,18 @@
+"""Builds small show networks out of network namespaces, and runs real programs in them.
+
+    lab       hosts, cables, switches and processes, all removed when the lab closes
+    packets   builds and takes apart Ethernet, IP, Art-Net and sACN; reads pcap files
+    traffic   sends numbered levels, and listens on sockets or whole interfaces
+    wire      a cable that can drop, delay, hold back, replay and invent frames
+    gateway   the dmxseal program: keys, running gateways and their status
+    show      a console, two gateways and a node, ready cabled
+    ola       Open Lighting Architecture as a console or a node
+    waiting   polls for a condition
+
+DMXSEAL_BUILD names the build folder; the default is `build`.
+"""
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+BUILD = ROOT / os.environ.get("DMXSEAL_BUILD", "build")
