@@ -37,8 +37,8 @@ void board_feed_watchdog(void);
 
 void board_led(bool on);
 
-/* The loop has nothing to do. May sleep for up to a millisecond, or return at once. */
-void board_idle(void);
+/* Sleeps until that time, a received frame or a finished RDM request. It may return sooner. */
+void board_wait(uint64_t until);
 
 /* Ethernet. Frames have no CRC. The node needs those for `mac` and broadcasts, ignores others, and
  * pads what it sends to 60 bytes. */
