@@ -1,0 +1,37 @@
+/* The format of lists in the state folder: text in which each line has a checksum, so that what
+ * is left of a damaged file can be used, and whose last line has a checksum of all the others. */
+#ifndef GATEWAY_LEDGER_H
+#define GATEWAY_LEDGER_H
+
+#include <sodium.h>
+#include <stdio.h>
+
+#include "gateway/problem.h"
+
+enum ledger_state {
+    LEDGER_WHOLE,
+    LEDGER_MISSING,
+    LEDGER_DAMAGED,
+    LEDGER_OFF_LIMITS /* From a newer release, or not ours to read: it must not be replaced. */
+};
+
+struct ledger_writer {
+    FILE *stream;
+    char *bytes;
+    size_t size;
+    crypto_hash_sha256_state all;
+};
+
+/* Gives each intact entry to `take`, which may alter it and returns false if it makes no sense.
+ * Sets `problem` unless the file is whole. */
+enum ledger_state ledger_read(const char *path, const char *kind,
+                              bool (*take)(void *context, char *entry), void *context,
+                              struct problem *problem);
+
+/* An entry is one line of text that does not start with "end ". Only the commit touches the disk
+ * or reports failure, and it frees what the writer holds. */
+void ledger_begin(struct ledger_writer *writer, const char *kind);
+void ledger_put(struct ledger_writer *writer, const char *entry);
+bool ledger_commit(struct ledger_writer *writer, const char *path, struct problem *problem);
+
+#endif

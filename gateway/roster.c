@@ -1,0 +1,129 @@
+#include "gateway/roster.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "gateway/files.h"
+#include "gateway/ledger.h"
+
+static const char kind[] = "devices"; /* Also the name of the file. */
+
+void roster_describe(struct roster_entry *entry, const uint8_t id[DMXSEAL_ID_SIZE],
+                     const dmxseal_credential *credential)
+{
+    const time_t now = time(NULL);
+    const int room = sizeof entry->universes - sizeof "...";
+    char universes[UNIVERSES_TEXT_MAX];
+    struct tm today;
+
+    *entry = (struct roster_entry){0};
+    memcpy(entry->id, id, DMXSEAL_ID_SIZE);
+    if (!gmtime_r(&now, &today) || !strftime(entry->seen, sizeof entry->seen, "%Y-%m-%d", &today))
+        snprintf(entry->seen, sizeof entry->seen, "unknown");
+    snprintf(entry->name, sizeof entry->name, "%.*s", DMXSEAL_NAME_MAX, credential->name);
+    universes_format(&credential->read, universes);
+    snprintf(entry->universes, sizeof entry->universes, "%.*s%s", room, universes,
+             strlen(universes) > (size_t)room ? "..." : "");
+}
+
+/* An entry is "ID DAY UNIVERSES NAME". Only the name can hold spaces. */
+static bool take_entry(void *context, char *line)
+{
+    struct roster *roster = context;
+    const char *id = strsep(&line, " ");
+    const char *seen = strsep(&line, " ");
+    const char *universes = strsep(&line, " ");
+    struct roster_entry entry = {0};
+
+    if (!line || roster->count == ROSTER_MAX || !id_parse(id, entry.id))
+        return false;
+    snprintf(entry.seen, sizeof entry.seen, "%s", seen);
+    snprintf(entry.universes, sizeof entry.universes, "%s", universes);
+    snprintf(entry.name, sizeof entry.name, "%s", line);
+    roster->entries[roster->count++] = entry;
+    return true;
+}
+
+struct roster *roster_load(const char *folder, struct problem *problem)
+{
+    char path[PATH_MAX];
+
+    if (!file_path(path, folder, kind, problem))
+        return NULL;
+
+    struct roster *roster = calloc(1, sizeof *roster);
+    if (!roster) {
+        problem_set(problem, "out of memory");
+        return NULL;
+    }
+
+    const enum ledger_state state = ledger_read(path, kind, take_entry, roster, problem);
+    if (state == LEDGER_OFF_LIMITS) {
+        free(roster);
+        return NULL;
+    }
+    roster->damaged = state == LEDGER_DAMAGED;
+    return roster;
+}
+
+/* Moves the device to the end. Returns false if it has been seen today already. */
+static bool note(struct roster *roster, const struct roster_entry *entry)
+{
+    size_t at = 0;
+
+    while (at < roster->count && memcmp(roster->entries[at].id, entry->id, DMXSEAL_ID_SIZE) != 0)
+        at++;
+    if (at < roster->count && strcmp(roster->entries[at].seen, entry->seen) == 0)
+        return false;
+    if (at == ROSTER_MAX)
+        at = 0;
+    if (at < roster->count)
+        memmove(roster->entries + at, roster->entries + at + 1,
+                (--roster->count - at) * sizeof *entry);
+    roster->entries[roster->count++] = *entry;
+    return true;
+}
+
+static bool store(const char *folder, const struct roster *roster, struct problem *problem)
+{
+    struct ledger_writer writer;
+    char path[PATH_MAX];
+
+    if (!file_path(path, folder, kind, problem))
+        return false;
+    ledger_begin(&writer, kind);
+    for (size_t i = 0; i < roster->count; i++) {
+        const struct roster_entry *entry = &roster->entries[i];
+        char line[sizeof *entry + ID_TEXT_MAX];
+        char id[ID_TEXT_MAX];
+
+        snprintf(line, sizeof line, "%s %s %s %s", id_format(entry->id, id), entry->seen,
+                 entry->universes, entry->name);
+        ledger_put(&writer, line);
+    }
+    return ledger_commit(&writer, path, problem);
+}
+
+bool roster_remember(const char *folder, const struct roster_entry *entries, size_t count,
+                     struct problem *problem)
+{
+    char path[PATH_MAX];
+    const int turn =
+        file_path(path, folder, "devices.lock", problem) ? file_lock(path, problem) : -1;
+
+    if (turn < 0)
+        return false;
+
+    struct roster *roster = roster_load(folder, problem);
+    bool news = false;
+
+    for (size_t i = 0; roster && i < count; i++)
+        news |= note(roster, &entries[i]);
+
+    const bool done = roster && (!news || store(folder, roster, problem));
+    free(roster);
+    close(turn);
+    return done;
+}
