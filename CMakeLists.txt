@@ -31,6 +31,7 @@ add_subdirectory(lib)
 
 if(DMXSEAL_HOST)
     add_subdirectory(gateway)
+    add_subdirectory(firmware/node)
     add_subdirectory(cli)
     if(DMXSEAL_TESTS)
         enable_testing()

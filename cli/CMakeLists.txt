@@ -11,7 +11,7 @@ file(CONFIGURE OUTPUT commands.inc CONTENT "${list}")
 file(GLOB_RECURSE support CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM support ${commands} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(dmxseal_cli STATIC ${support})
-target_link_libraries(dmxseal_cli PUBLIC dmxseal_gateway)
+target_link_libraries(dmxseal_cli PUBLIC dmxseal_gateway dmxseal_node)
 
 add_executable(dmxseal_program main.c ${commands})
 set_target_properties(dmxseal_program PROPERTIES OUTPUT_NAME dmxseal)
