@@ -1,5 +1,27 @@
-# Chooses what stands behind dmxseal/crypto.h.
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
-target_sources(dmxseal_objects PRIVATE crypto/sodium.c)
-target_link_libraries(dmxseal_objects PRIVATE PkgConfig::sodium)
-set(crypto_libraries PkgConfig::sodium)
+# Chooses what stands behind dmxseal/crypto.h, and adds it to dmxseal_objects.
+set(DMXSEAL_CRYPTO "" CACHE STRING
+    "Crypto backend: sodium, portable, cortex-m or external. Empty chooses for the target.")
+set_property(CACHE DMXSEAL_CRYPTO PROPERTY STRINGS "" sodium portable cortex-m external)
+include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
+
+set(backend ${DMXSEAL_CRYPTO})
+if(NOT backend AND DMXSEAL_HOST)
+    set(backend sodium)
+elseif(NOT backend)
+    set(backend portable)
+endif()
+message(STATUS "dmxseal crypto backend: ${backend}")
+
+set(crypto_libraries "")
+if(backend STREQUAL "sodium")
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
+    target_sources(dmxseal_objects PRIVATE ${CMAKE_CURRENT_LIST_DIR}/sodium.c)
+    target_link_libraries(dmxseal_objects PRIVATE PkgConfig::sodium)
+    set(crypto_libraries PkgConfig::sodium)
+elseif(backend STREQUAL "portable" OR backend STREQUAL "cortex-m")
+    dmxseal_add_backend(dmxseal_objects ${backend})
+elseif(NOT backend STREQUAL "external")
+    message(FATAL_ERROR
+            "DMXSEAL_CRYPTO is '${backend}'. It must be sodium, portable, cortex-m or external.")
+endif()

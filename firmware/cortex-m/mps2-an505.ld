@@ -1,0 +1,7 @@
+/* QEMU's Cortex-M33 board, at its secure addresses. */
+MEMORY
+{
+    FLASH (rx) : ORIGIN = 0x10000000, LENGTH = 4M
+    RAM (rw) : ORIGIN = 0x38000000, LENGTH = 2M
+}
+INCLUDE sections.ld
