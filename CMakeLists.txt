@@ -31,8 +31,9 @@ add_subdirectory(lib)
 
 if(DMXSEAL_HOST)
     add_subdirectory(gateway)
-    add_subdirectory(firmware/node)
+    add_subdirectory(firmware/node node) # build/firmware is the cross build.
     add_subdirectory(cli)
+    include(cmake/install.cmake)
     if(DMXSEAL_TESTS)
         enable_testing()
         add_subdirectory(tests)

@@ -1,12 +1,50 @@
 # A thin front for CMake. Folders with targets of their own keep them in a targets.mk.
+#
+#   make            builds build/dmxseal and the libraries
+#   make demo       shows a protected link at work
+#   make test       runs the linters and every test
+#   make lint       runs only the linters
+#   make install    takes PREFIX=DIR and DESTDIR=DIR
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PREFIX ?= /usr/local
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+export JOBS PYTHON
+MAKEFLAGS += --no-print-directory
 
-.PHONY: all clean
+# Installs the missing packages for the purposes that follow it; see scripts/packages.txt.
+NEED := scripts/install-packages.sh
+
+# A targets.mk adds to these: what `make test` builds first and clang-tidy takes flags from, and
+# what it runs between the unit tests and the system tests.
+TEST_BUILDS :=
+TEST_TARGETS :=
+
+.PHONY: all demo install test lint test-builds clean
 all:
-	cmake -S . -B build
-	cmake --build build -j $(JOBS)
+	@$(NEED) build
+	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	cmake --build $(BUILD) -j $(JOBS)
+
+include $(wildcard */targets.mk */*/targets.mk */*/*/targets.mk)
+
+demo: all
+	@$(BUILD)/dmxseal demo
+
+install: all
+	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX:~/%=$(HOME)/%)"
+
+test-builds:
+	@$(NEED) build cross qemu lint node test
+	cmake -S . -B build/test -G Ninja -DDMXSEAL_WERROR=ON -DDMXSEAL_TESTS=ON -DDMXSEAL_SANITIZE=ON
+	cmake --build build/test -j $(JOBS)
+	$(MAKE) all $(TEST_BUILDS) BUILD=build/release CMAKE_FLAGS="-G Ninja -DDMXSEAL_WERROR=ON"
+
+lint: test-builds
+	scripts/lint.sh
+
+test: test-builds
+	+scripts/test.sh $(TEST_TARGETS)
 
 clean:
 	rm -rf build
-
-include $(wildcard */targets.mk */*/targets.mk)

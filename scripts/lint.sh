@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs every linter on every source file, and fails if any of them has a finding.
+# clang-tidy takes its flags from the builds that `make lint` has made.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+
+python=${PYTHON:-/usr/bin/python3}
+failed=0
+
+# Usage: check EXTENSIONS COMMAND...
+check() {
+    local extensions
+    read -ra extensions <<<"$1"
+    shift
+    scripts/sources.sh "${extensions[@]}" | xargs -r -d '\n' "$@" || failed=1
+}
+
+check 'c h cpp' clang-format --dry-run --Werror
+check sh shellcheck .ci/run
+check py "$python" -m flake8
+scripts/sources.sh py | grep -v '^tests/' |
+    xargs -r -d '\n' "$python" -m mypy --strict --cache-dir build/mypy || failed=1
+check c "$python" scripts/tidy.py
+exit $failed

@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Runs all the tests and the linters on what `make test` has built, and sums up.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+
+python=${PYTHON:-/usr/bin/python3}
+jobs=${JOBS:-2}
+summary=()
+failed=0
+
+# Usage: stage TITLE COMMAND...
+stage() {
+    local title=$1 start=$SECONDS verdict=ok
+    shift
+    echo "== $title"
+    "$@" || { verdict=FAILED failed=1; }
+    summary+=("$(printf '%-7s%4d s  %s' $verdict $((SECONDS - start)) "$title")")
+}
+
+# Network namespaces need root. Without it those tests say that they were skipped.
+system_tests() {
+    local root=()
+    if ((EUID != 0)) && { sudo -n true || { [[ -t 0 ]] && sudo -v; }; } 2>/dev/null; then
+        echo "Using sudo, for network namespaces."
+        root=(sudo)
+    fi
+    # These tests mostly wait, so there are more workers than cores.
+    "${root[@]}" env DMXSEAL_BUILD="$PWD/build/test" PATH="$PATH:/usr/sbin:/sbin" \
+        "$python" -B -m pytest tests/system -n $((jobs > 4 ? 8 : 2 * jobs))
+}
+
+finish_lint() {
+    wait "$lint"
+    local status=$?
+    cat build/lint.log
+    return "$status"
+}
+
+# The linters get the processor time that the tests leave. Job control puts them in a process group
+# of their own, so that they can all be ended; setsid would undo the niceness.
+set -m
+nice -n 19 scripts/lint.sh >build/lint.log 2>&1 </dev/null &
+lint=$!
+set +m
+trap 'kill -- -$lint 2>/dev/null' EXIT
+
+stage "unit tests, under ASan and UBSan" \
+    ctest --test-dir build/test -j "$jobs" --output-on-failure --no-tests=error --timeout 600
+for target in "$@"; do
+    stage "make $target" "${MAKE:-make}" "$target"
+done
+stage "installed copy" "$python" -B -m pytest tests/install
+stage "system tests, under ASan and UBSan" system_tests
+stage "lint (ran alongside)" finish_lint
+
+printf '%s\n' "== summary" "${summary[@]}"
+((failed == 0))

@@ -1,0 +1,78 @@
+"""Runs clang-tidy on C files, each with the flags of a build that compiles it.
+
+Usage: tidy.py FILE...
+
+Every compile_commands.json under build/ is consulted. A file that builds for both the host and a
+Cortex-M is checked for the host, and for the Cortex-M too if it has code for that alone.
+"""
+import concurrent.futures
+import functools
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+CROSS_COMPILER = "arm-none-eabi-gcc"
+CROSS_ONLY = re.compile(r"^\s*#\s*(el)?if.*(__ARM|__arm|__thumb)", re.MULTILINE)
+# What decides how a file is read. The other flags only steer GCC's output.
+KEPT = ("-I", "-D", "-U", "-std=", "-mcpu=", "-march=", "-mthumb", "-mfloat-abi=", "-mfpu=",
+        "-ffreestanding", "-O")
+KEPT_WITH_VALUE = ("-isystem", "-include")
+
+
+@functools.cache
+def cross_flags() -> list[str]:
+    """Tells clang the target, and where GCC finds newlib's headers."""
+    listing = subprocess.run([CROSS_COMPILER, "-M", "-x", "c", "-"], input="#include <newlib.h>",
+                             text=True, capture_output=True, check=True).stdout
+    header = next(word for word in listing.split() if word.endswith("/newlib.h"))
+    return ["--target=arm-none-eabi", "-isystem", str(Path(header).parent)]
+
+
+def reading_flags(words: list[str]) -> list[str]:
+    return [word for before, word in zip([""] + words, words)
+            if word.startswith(KEPT) or word in KEPT_WITH_VALUE or before in KEPT_WITH_VALUE]
+
+
+def known_flags() -> dict[tuple[Path, bool], list[str]]:
+    """Maps a file, and whether it is cross-compiled, to its flags in the newest such build."""
+    known = {}
+    for database in sorted(Path("build").rglob("compile_commands.json"), key=os.path.getmtime):
+        for entry in json.loads(database.read_text()):
+            cross = CROSS_COMPILER in entry["command"]
+            flags = reading_flags(shlex.split(entry["command"]))
+            known[Path(entry["file"]).resolve(), cross] = flags + (cross_flags() if cross else [])
+    return known
+
+
+def tidy(job: tuple[Path, list[str]]) -> bool:
+    file, flags = job
+    result = subprocess.run(["clang-tidy", "--quiet", str(file), "--", *flags], text=True,
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+    if result.returncode != 0:
+        print(result.stdout, flush=True)
+    return result.returncode == 0
+
+
+def main(names: list[str]) -> int:
+    known = known_flags()
+    jobs = []
+    unbuilt = []
+    for file in sorted((Path(name).resolve() for name in names), key=os.path.getsize, reverse=True):
+        builds = [known[file, cross] for cross in (False, True) if (file, cross) in known]
+        if not builds:
+            unbuilt.append(file)
+            print(f"{file}: no build compiles this file, so it cannot be checked")
+        passes = 2 if CROSS_ONLY.search(file.read_text()) else 1
+        jobs += [(file, flags) for flags in builds[:passes]]
+    with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+        failures = list(pool.map(tidy, jobs)).count(False) + len(unbuilt)
+    print(f"clang-tidy: {len(names)} files, {failures} with findings")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
