@@ -13,7 +13,7 @@ list(REMOVE_ITEM support ${commands} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(dmxseal_cli STATIC ${support})
 target_link_libraries(dmxseal_cli PUBLIC dmxseal_gateway dmxseal_node)
 
-add_executable(dmxseal_program main.c ${commands})
+add_executable(dmxseal_program main.c ${commands} ${PROJECT_SOURCE_DIR}/bench/experiment.c)
 set_target_properties(dmxseal_program PROPERTIES OUTPUT_NAME dmxseal)
 target_include_directories(dmxseal_program PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(dmxseal_program PRIVATE dmxseal_cli)

@@ -5,17 +5,7 @@
 #define DXS_CRYPTO_PRIMITIVES_H
 
 #include "base/bytes.h"
-
-/* Keeps a function's frame below its caller's, where dxs_wipe_stack() reaches it. */
-#if defined(__GNUC__)
-#define DXS_OWN_FRAME __attribute__((noinline))
-#else
-#define DXS_OWN_FRAME
-#endif
-
-/* Zeroes at least `size` bytes of stack below the caller's frame: a multiple of 64, up to 512.
- * Callers name the depth that the assembly backend needs; the portable one wipes more. */
-void dxs_wipe_stack(size_t size);
+#include "crypto/stack.h"
 
 enum { DXS_CHACHA20_BLOCK = 64, DXS_CHACHA20_COUNTER = 12, DXS_POLY1305_BLOCK = 16 };
 

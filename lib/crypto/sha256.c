@@ -1,7 +1,8 @@
 /* SHA-256 (FIPS 180-4). Only handshakes and keys need it, so it is written to be small. */
 #include "dmxseal/crypto.h"
 
-#include "crypto/primitives.h"
+#include "base/bytes.h"
+#include "crypto/stack.h"
 
 enum { STACK_DEPTH = 320, BLOCK = 64, LENGTH_AT = 56 };
 

@@ -1,5 +1,6 @@
 /* C cannot name the stack, so this zeroes an array that lies where the callees' frames were. */
-#include "crypto/primitives.h"
+#include "base/bytes.h"
+#include "crypto/stack.h"
 
 /* Room for any compiler's frames at the optimisation that backend.cmake sets. */
 enum { DEPTH_WORDS = 192 };
