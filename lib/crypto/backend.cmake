@@ -4,11 +4,28 @@ set(DMXSEAL_CRYPTO "" CACHE STRING
 set_property(CACHE DMXSEAL_CRYPTO PROPERTY STRINGS "" sodium portable cortex-m external)
 include(${CMAKE_CURRENT_LIST_DIR}/sources.cmake)
 
+# Asks the compiler, given the flags of the toolchain and of the enclosing project's directories.
+function(dmxseal_target_runs_assembly result)
+    get_directory_property(options COMPILE_OPTIONS)
+    list(FILTER options INCLUDE REGEX "^-m[^>]*$")
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+    set(probe ${CMAKE_CURRENT_BINARY_DIR}/probe)
+    file(WRITE ${probe}.c
+         "#include \"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cortex-m/target.inc\"\nint probe;\n")
+    try_compile(dmxseal_probe ${probe} ${probe}.c COMPILE_DEFINITIONS ${options})
+    set(${result} ${dmxseal_probe} PARENT_SCOPE)
+    unset(dmxseal_probe CACHE)
+endfunction()
+
 set(backend ${DMXSEAL_CRYPTO})
 if(NOT backend AND DMXSEAL_HOST)
     set(backend sodium)
 elseif(NOT backend)
     set(backend portable)
+    dmxseal_target_runs_assembly(runs_assembly)
+    if(runs_assembly)
+        set(backend cortex-m)
+    endif()
 endif()
 message(STATUS "dmxseal crypto backend: ${backend}")
 

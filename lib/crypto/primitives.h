@@ -36,9 +36,8 @@ void dxs_field_add_scaled(dxs_field *result, const dxs_field *a, const dxs_field
 /* a - b, for a tight b. */
 void dxs_field_subtract(dxs_field *result, const dxs_field *a, const dxs_field *b);
 
-/* The results are tight. */
+/* The result is tight. */
 void dxs_field_multiply(dxs_field *result, const dxs_field *a, const dxs_field *b);
-void dxs_field_square(dxs_field *result, const dxs_field *a);
 
 /* a if `bit` is 0, and b if it is 1. */
 void dxs_field_select(dxs_field *result, const dxs_field *a, const dxs_field *b, uint32_t bit);

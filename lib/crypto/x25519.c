@@ -14,6 +14,11 @@ static inline void add(dxs_field *result, const dxs_field *a, const dxs_field *b
     dxs_field_add_scaled(result, a, b, 1);
 }
 
+static inline void square(dxs_field *result, const dxs_field *a)
+{
+    dxs_field_multiply(result, a, a);
+}
+
 /* The RFC's step, with its letters. The sum of the two points is the same in either order, so
  * the swap comes down to choosing which of them is doubled. */
 static void step(struct ladder *l, uint32_t swap)
@@ -28,13 +33,13 @@ static void step(struct ladder *l, uint32_t swap)
     dxs_field_select(&l->t, &l->t, &l->u, swap);    /* B, swapped */
 
     add(&l->x3, &l->z2, &l->z3);
-    dxs_field_square(&l->x3, &l->x3);
+    square(&l->x3, &l->x3);
     dxs_field_subtract(&l->z3, &l->z2, &l->z3);
-    dxs_field_square(&l->z3, &l->z3);
+    square(&l->z3, &l->z3);
     dxs_field_multiply(&l->z3, &l->z3, &l->x1);
 
-    dxs_field_square(&l->u, &l->x2); /* AA */
-    dxs_field_square(&l->t, &l->t);  /* BB */
+    square(&l->u, &l->x2); /* AA */
+    square(&l->t, &l->t);  /* BB */
     dxs_field_multiply(&l->x2, &l->u, &l->t);
     dxs_field_subtract(&l->t, &l->u, &l->t); /* E */
     dxs_field_add_scaled(&l->u, &l->u, &l->t, A24);
@@ -45,9 +50,9 @@ static void step(struct ladder *l, uint32_t swap)
 static void square_and_multiply(dxs_field *result, const dxs_field *a, unsigned squarings,
                                 const dxs_field *b)
 {
-    dxs_field_square(result, a);
+    square(result, a);
     while (--squarings > 0)
-        dxs_field_square(result, result);
+        square(result, result);
     dxs_field_multiply(result, result, b);
 }
 

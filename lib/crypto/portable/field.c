@@ -64,8 +64,6 @@ void dxs_field_multiply(dxs_field *result, const dxs_field *a, const dxs_field *
     add_scaled(result->word, wide, wide + 8, 38);
 }
 
-void dxs_field_square(dxs_field *result, const dxs_field *a) { dxs_field_multiply(result, a, a); }
-
 void dxs_field_select(dxs_field *result, const dxs_field *a, const dxs_field *b, uint32_t bit)
 {
     const uint32_t mask = opaque(0 - bit);
