@@ -1,0 +1,164 @@
+/* The lighting-aware switch: it decides which links get a packet from the inside, and whether a
+ * packet from a link goes out on the inside. docs/switching.md has the rules.
+ *
+ * It lives in the caller's memory and knows nothing of sockets or keys. Times are those given to
+ * the member, and links have the member's numbers. */
+#ifndef DXS_SWITCH_SWITCH_H
+#define DXS_SWITCH_SWITCH_H
+
+#include "dmxseal/lighting.h"
+#include "dmxseal/member.h"
+
+enum {
+    DXS_ALLOWED_MAX = 32,
+    DXS_CLAIMS_MAX = 16384,
+    DXS_CLAIMS_SIZE_MAX = 16 + DXS_CLAIMS_MAX * 26 /* What dxs_switch_export() can write. */
+};
+
+typedef enum {
+    DXS_PASS = 0,
+    /* Ordinary. */
+    DXS_OWN_BUSINESS, /* A probe, or ARP that the switch answered itself. */
+    DXS_NOT_LIGHTING, /* Other traffic, which is not allowed by name. */
+    DXS_LOCAL,        /* For a station on the side that it came from. */
+    DXS_UNWANTED,     /* No link wants it or may have it, or we did not ask for it. */
+    DXS_LISTENING,    /* The port has just come up, and listens for other gateways. */
+    DXS_STANDBY,      /* Another gateway on this inside does the work. */
+    DXS_LOOPED,       /* A frame that we have just put out ourselves. */
+    DXS_LOCKED,       /* It would change a node's set-up during the show. */
+    DXS_STRAY_PIECE,  /* An IP fragment whose first part did not cross. */
+    DXS_UNFIT,        /* It cannot be put into the form that this kind of port needs. */
+    DXS_BEYOND_KEY,   /* From our inside, but our own device key does not allow it. */
+    DXS_NOT_TRUSTED,  /* A device's claim that is too new, or one too many, to be checked. */
+    /* Violations: a device sent what an honest one would have held back. */
+    DXS_DEVICE_MALFORMED, /* It could be read in more than one way. */
+    DXS_DEVICE_KIND,      /* A poll, a command, a request or other traffic. */
+    DXS_DEVICE_UNIVERSE,  /* A universe or sync address outside its rights. */
+    DXS_DEVICE_ADDRESS,   /* An IP address, outer or inner, outside its rights. */
+    DXS_DEVICE_CLAIM,     /* A MAC address, IP address or CID that another is using. */
+    DXS_RULING_COUNT
+} dxs_ruling;
+
+typedef struct {
+    uint16_t max_links;
+    uint32_t max_universes; /* Rows of statistics, up to 131,072. Traffic never depends on them. */
+    bool ethernet;          /* The inside carries frames. Otherwise it is UDP sockets. */
+    uint8_t instance[DMXSEAL_ID_SIZE];
+    uint8_t salt[8]; /* Random and secret, so that no sender can aim at a hash table. */
+
+    void *context;
+    /* Puts a frame of the switch's own out on the inside, at most 256 a tick. It may be called
+     * from any function that takes `now`, and may not call the switch. Not used for UDP. */
+    void (*emit)(void *context, const uint8_t *frame, size_t size);
+} dxs_switch_config;
+
+typedef struct {
+    uint8_t protocol;     /* IP_TCP or IP_UDP; or IP_ICMP for ping over IPv4 and IPv6. */
+    uint16_t first, last; /* Either port of a packet may match. */
+} dxs_allowed;
+
+/* What may change while the switch runs. It is copied. */
+typedef struct {
+    const dmxseal_credential *credential; /* Ours, or NULL for a full member. */
+    uint8_t show_ids[DMXSEAL_KEYS_MAX][DMXSEAL_ID_SIZE];
+    size_t show_count;
+    dmxseal_universes wants;
+    dxs_allowed allowed[DXS_ALLOWED_MAX];
+    size_t allowed_count;
+    bool locked;
+} dxs_switch_settings;
+
+/* The links that get a packet. Valid until the next call that takes a non-const switch. */
+typedef struct {
+    const uint16_t *links;
+    size_t count;
+} dxs_route;
+
+typedef struct {
+    bool forwarding;
+    bool standby; /* Pass changes on with dmxseal_member_set_profile(). */
+    bool loop;    /* A cable joins our inside to that of a gateway that we have a link to. */
+    bool unsaved; /* Claims have changed since dxs_switch_export(). */
+    uint8_t rival[DMXSEAL_ID_SIZE]; /* With standby or loop: the other gateway's instance. */
+} dxs_switch_state;
+
+typedef struct {
+    uint64_t drops[DXS_RULING_COUNT]; /* Of packets from this link, since it came up. */
+    uint64_t violations;              /* It also counts asking for universes beyond its rights. */
+    uint64_t violation_ms;            /* When the last one was. */
+    dxs_ruling last_violation;
+    uint64_t blanked; /* ArtPollReplies that had ports blanked. */
+} dxs_link_counts;
+
+typedef struct {
+    dmxseal_protocol protocol;
+    uint16_t universe;
+    int link; /* Where the last packet came from; DMXSEAL_NO_LINK for the inside. */
+    uint8_t source[16];
+    uint32_t rate; /* Packets a second. */
+    uint64_t packets, seen_ms;
+} dxs_universe_info;
+
+typedef struct dxs_switch dxs_switch;
+
+/* Bytes of memory needed, or 0 if the config is not valid. */
+size_t dxs_switch_size(const dxs_switch_config *config);
+
+/* `memory` is zeroed, as from calloc(), so that pages never needed are never touched. The port
+ * starts down. Returns NULL if the config is not valid or the memory is too small. */
+dxs_switch *dxs_switch_start(void *memory, size_t size, const dxs_switch_config *config,
+                             const dxs_switch_settings *settings, uint64_t now);
+
+void dxs_switch_configure(dxs_switch *sw, uint64_t now, const dxs_switch_settings *settings);
+
+/* Adds "ping", "dhcp", "web", "http", "https", "osc", "tcp:PORT[-PORT]" or "udp:PORT[-PORT]", in
+ * any letter case. Returns false if it is none of these or there is no room. */
+bool dxs_switch_allow(dxs_switch_settings *settings, const char *word, size_t length);
+
+/* The inside port, of either kind, has come up or gone down. Repeats are ignored. */
+void dxs_switch_port(dxs_switch *sw, uint64_t now, bool up);
+
+/* Call it for the events UP, DOWN, QUIET, LOST, BACK, REKEYED and PROFILE, with what
+ * dmxseal_member_link() gives. `credential` is the peer's, or NULL for a full member. */
+void dxs_switch_link(dxs_switch *sw, uint64_t now, int link, dmxseal_event_kind event,
+                     const dmxseal_link_info *info, const dmxseal_credential *credential);
+
+/* A packet from the inside: a frame (its other fields are ignored), or a payload and addresses.
+ * Send it, unchanged, on each link of `route`, which is empty unless the ruling is DXS_PASS. */
+dxs_ruling dxs_switch_from_inside(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet,
+                                  dxs_route *route);
+
+/* A packet from a link. On DXS_PASS put `out` on the inside: its frame on Ethernet, its payload on
+ * UDP. It points into `packet`, or into the switch until the next call of this function. */
+dxs_ruling dxs_switch_from_link(dxs_switch *sw, uint64_t now, int link,
+                                const dmxseal_packet *packet, dmxseal_packet *out);
+
+/* Does what is due. Any call that takes `now` may bring the deadline forward. */
+void dxs_switch_tick(dxs_switch *sw, uint64_t now);
+uint64_t dxs_switch_deadline(const dxs_switch *sw);
+
+/* Cheap enough to read on every turn of the loop. */
+const dxs_switch_state *dxs_switch_state_of(const dxs_switch *sw);
+
+/* The claims that must outlast a restart. Export clears `unsaved` and returns the bytes written.
+ * Import them just after the start. It returns false, and takes nothing, if they are damaged or of
+ * a later version. */
+size_t dxs_switch_export(dxs_switch *sw, uint64_t now, uint8_t out[DXS_CLAIMS_SIZE_MAX]);
+bool dxs_switch_import(dxs_switch *sw, uint64_t now, const uint8_t *bytes, size_t size);
+
+uint64_t dxs_switch_drops(const dxs_switch *sw, dxs_ruling ruling);
+const dxs_link_counts *dxs_switch_link_counts(const dxs_switch *sw, int link);
+
+/* A name fit for a JSON key, and unlike any from dmxseal_verdict_name(). */
+const char *dxs_ruling_name(dxs_ruling ruling);
+
+/* Walks the universes that had levels in the last minute, in order. `cursor` starts at 0. */
+bool dxs_switch_next_universe(const dxs_switch *sw, uint64_t now, uint32_t *cursor,
+                              dxs_universe_info *info);
+
+/* Keeps a copy of one universe's levels from now on, in place of the last one watched. Then
+ * dxs_switch_watched() gives the latest slots and returns their number. */
+void dxs_switch_watch(dxs_switch *sw, dmxseal_protocol protocol, uint16_t universe);
+size_t dxs_switch_watched(const dxs_switch *sw, uint8_t slots[DMXSEAL_SLOTS_MAX]);
+
+#endif
