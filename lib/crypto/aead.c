@@ -17,6 +17,7 @@ bool dmxseal_crypto_init(void) { return true; }
 
 static inline void clear_scratch(struct aead *aead, size_t size)
 {
+    DXS_UNROLLED
     for (size_t i = 0; i < size; i += 4)
         store_le32(aead->scratch + i, 0);
 }
@@ -41,14 +42,17 @@ static void start(struct aead *aead, const uint8_t nonce[12], const uint8_t key[
     aead->chacha[1] = 0x3320646e;
     aead->chacha[2] = 0x79622d32;
     aead->chacha[3] = 0x6b206574;
+    DXS_UNROLLED
     for (size_t i = 0; i < 8; i++)
         aead->chacha[4 + i] = load_le32(key + 4 * i);
     aead->chacha[DXS_CHACHA20_COUNTER] = 0;
+    DXS_UNROLLED
     for (size_t i = 0; i < 3; i++)
         aead->chacha[13 + i] = load_le32(nonce + 4 * i);
 
     key_stream_to_scratch(aead);
     dxs_poly1305_start(&aead->poly, aead->scratch);
+    DXS_UNROLLED
     for (size_t i = 0; i < 16; i += 4)
         store_le32(aead->poly_s + i, load_le32(aead->scratch + 16 + i));
 }
@@ -113,6 +117,7 @@ DXS_OWN_FRAME static void seal_text(uint8_t *text, size_t size, uint8_t tag[16],
     start(&aead, nonce, key);
     apply_key_stream(&aead, text, size);
     authenticate(&aead, words, text, size, associated, associated_size);
+    DXS_UNROLLED
     for (size_t i = 0; i < 4; i++)
         store_le32(tag + 4 * i, words[i]);
 }
@@ -127,6 +132,7 @@ DXS_OWN_FRAME static bool open_text(uint8_t *text, size_t size, const uint8_t ta
 
     start(&aead, nonce, key);
     authenticate(&aead, words, text, size, associated, associated_size);
+    DXS_UNROLLED
     for (size_t i = 0; i < 4; i++)
         difference |= words[i] ^ load_le32(tag + 4 * i);
     if (difference != 0)

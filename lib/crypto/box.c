@@ -110,6 +110,7 @@ static void decrypt(struct duplex *duplex, uint8_t *out, const uint8_t *text, si
     size_t at = 0;
 
     for (; size - at >= RATE; at += RATE) {
+        DXS_UNROLLED
         for (size_t i = 0; i < 4; i++) {
             const uint32_t word = load_le32(text + at + 4 * i);
 

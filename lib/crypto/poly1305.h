@@ -9,6 +9,7 @@ static inline void dxs_poly1305_start(struct dxs_poly1305 *poly, const uint8_t r
 {
     poly->sum[0] = poly->sum[4] = 0;
     poly->r[0] = load_le32(r) & 0x0fffffff;
+    DXS_UNROLLED
     for (size_t i = 1; i < 4; i++) {
         const uint32_t word = load_le32(r + 4 * i) & 0x0ffffffc;
 
@@ -26,11 +27,13 @@ static inline void dxs_poly1305_finish(const struct dxs_poly1305 *poly, const ui
     uint64_t carry = 5;
 
     /* The sum is under twice the prime, and at least the prime if adding 5 reaches 2^130. */
+    DXS_UNROLLED
     for (size_t i = 0; i < 4; i++)
         carry = (carry + poly->sum[i]) >> 32;
     const uint32_t excess = ((uint32_t)carry + poly->sum[4] - 1) >> 2;
 
     carry = excess + (excess << 2);
+    DXS_UNROLLED
     for (size_t i = 0; i < 4; i++) {
         carry += (uint64_t)poly->sum[i] + load_le32(s + 4 * i);
         tag[i] = (uint32_t)carry;

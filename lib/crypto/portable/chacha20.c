@@ -19,6 +19,7 @@ void dxs_chacha20_blocks(uint32_t state[16], uint8_t *text, size_t count)
     for (; count > 0; count--, text += DXS_CHACHA20_BLOCK) {
         uint32_t x[16];
 
+        DXS_UNROLLED
         for (size_t i = 0; i < 16; i++)
             x[i] = state[i];
         for (unsigned round = 0; round < 20; round += 2) {
@@ -31,6 +32,7 @@ void dxs_chacha20_blocks(uint32_t state[16], uint8_t *text, size_t count)
             quarter_round(x, 2, 7, 8, 13);
             quarter_round(x, 3, 4, 9, 14);
         }
+        DXS_UNROLLED
         for (size_t i = 0; i < 16; i++)
             store_le32(text + 4 * i, load_le32(text + 4 * i) ^ (x[i] + state[i]));
         state[DXS_CHACHA20_COUNTER]++;

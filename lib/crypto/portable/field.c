@@ -53,6 +53,7 @@ void dxs_field_multiply(dxs_field *result, const dxs_field *a, const dxs_field *
     for (size_t i = 0; i < 8; i++) {
         uint32_t carry = 0;
 
+        DXS_UNROLLED
         for (size_t j = 0; j < 8; j++) {
             const uint64_t sum = product(a->word[i], b->word[j]) + wide[i + j] + carry;
 

@@ -32,6 +32,7 @@ void dxs_poly1305_blocks(struct dxs_poly1305 *poly, const uint8_t *blocks, size_
         h[3] = (uint32_t)rest;
         h[4] = (uint32_t)(rest >> 32) + 1;
     }
+    DXS_UNROLLED
     for (size_t i = 0; i < 5; i++)
         poly->sum[i] = h[i];
 }

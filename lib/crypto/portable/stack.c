@@ -1,6 +1,6 @@
 /* C cannot name the stack, so this zeroes an array that lies where the callees' frames were. */
-#include "base/bytes.h"
 #include "crypto/stack.h"
+#include "base/bytes.h"
 
 /* Room for any compiler's frames at the optimisation that backend.cmake sets. */
 enum { DEPTH_WORDS = 192 };
