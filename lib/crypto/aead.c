@@ -4,7 +4,7 @@
 
 #include "crypto/poly1305.h"
 
-enum { STACK_DEPTH = 448 };
+enum { STACK_DEPTH = 576 };
 
 struct aead {
     uint32_t chacha[16];

@@ -6,7 +6,7 @@
 #include "crypto/gimli.h"
 #include "crypto/stack.h"
 
-enum { RATE = 16, IV_SIZE = 20, TAG_SIZE = 16, STACK_DEPTH = 256 };
+enum { RATE = 16, IV_SIZE = 20, TAG_SIZE = 16, STACK_DEPTH = 384 };
 
 /* What each permutation is for, mixed into the state's last byte. */
 enum { DOMAIN_HEADER = 0x01, DOMAIN_PAYLOAD = 0x02 };

@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 #include "crypto/stack.h"
 
-enum { STACK_DEPTH = 320, BLOCK = 64, LENGTH_AT = 56 };
+enum { STACK_DEPTH = 384, BLOCK = 64, LENGTH_AT = 56 };
 
 struct sha256 {
     uint32_t hash[8];

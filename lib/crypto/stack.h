@@ -6,8 +6,9 @@
 
 #include "crypto/compiler.h"
 
-/* Zeroes at least `size` bytes of stack below the caller's frame: a multiple of 64, up to 512.
- * Callers name the depth that the assembly backend needs; the portable one wipes more. */
+/* Zeroes at least `size` bytes of stack below the caller's frame: a multiple of 64, up to 576.
+ * Callers name the depth that GCC 12 or Clang 14 needs with the assembly backend, and some 100
+ * bytes to spare. The portable backend has larger frames, and wipes more. */
 void dxs_wipe_stack(size_t size);
 
 #endif

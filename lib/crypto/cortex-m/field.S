@@ -40,21 +40,21 @@ function dxs_field_subtract
     push    {r4-r11, lr}
     ldm     r1, {r3-r10}
     ldm     r2!, {r1, r11, r12, lr}
-    subs    r3, r1
-    sbcs    r4, r11
-    sbcs    r5, r12
-    sbcs    r6, lr
+    subs    r3, r3, r1
+    sbcs    r4, r4, r11
+    sbcs    r5, r5, r12
+    sbcs    r6, r6, lr
     ldm     r2, {r1, r11, r12, lr}
-    sbcs    r7, r1
-    sbcs    r8, r11
-    sbcs    r9, r12
-    sbcs    r10, lr
+    sbcs    r7, r7, r1
+    sbcs    r8, r8, r11
+    sbcs    r9, r9, r12
+    sbcs    r10, r10, lr
 
-    sbcs    r1, r1                      /* A borrow added 2^256, which is 38. */
+    sbcs    r1, r1, r1                  /* A borrow added 2^256, which is 38. */
     and     r1, #38
-    subs    r3, r1
+    subs    r3, r3, r1
     .irp word, r4, r5, r6, r7, r8, r9, r10
-    sbcs    \word, #0
+    sbcs    \word, \word, #0
     .endr
     stm     r0, {r3-r10}
     pop     {r4-r11, pc}

@@ -1,4 +1,4 @@
-/* Poly1305 in 32-bit words: the arithmetic of portable/poly1305.c, at 40 instructions a block.
+/* Poly1305 in 32-bit words: the arithmetic of portable/poly1305.c, at 37 instructions a block.
  *
  * Each of the four columns has a 64-bit accumulator. Its low word starts as a word of the block
  * and its high word as the share of h4, so neither is ever cleared. */
@@ -22,20 +22,8 @@ k0 .req r12; k1 .req lr;  block .req r12
     umlal   lo\column, hi\column, \h, \k
 .endm
 
-/* void dxs_poly1305_blocks(struct dxs_poly1305 *poly, const uint8_t *blocks, size_t count) */
-function dxs_poly1305_blocks
-    add     r2, r1, r2, lsl #4
-    push    {r0-r2, r4-r11, lr}
-    mov     block, r1
-    add     r1, r0, #KEY_IN_POLY
-    ldm     r1, {r4-r10}
-    push    {r4-r10}
-    ldm     r0, {h0, h1, h2, h3, h4}
-
-1:  ldr     lo1, [block, #4]            /* Single loads take any alignment. */
-    ldr     lo2, [block, #8]
-    ldr     lo3, [block, #12]
-    ldr     lo0, [block], #16
+/* Takes a block from lo0 to lo3, and ends by comparing the next one's address with the end. */
+.macro step
     str     block, [sp, #BLOCK]
 
     ldm     sp, {hi0, hi1, hi2, hi3, k0} /* The three wrapped words, r[0] and r[1]. */
@@ -77,10 +65,35 @@ function dxs_poly1305_blocks
 
     ldrd    block, r4, [sp, #BLOCK]
     cmp     block, r4
+.endm
+
+/* void dxs_poly1305_blocks(struct dxs_poly1305 *poly, const uint8_t *blocks, size_t count) */
+function dxs_poly1305_blocks
+    add     r2, r1, r2, lsl #4
+    push    {r0-r2, r4-r11, lr}
+    mov     block, r1
+    add     r1, r0, #KEY_IN_POLY
+    ldm     r1, {r4-r10}
+    push    {r4-r10}
+    ldm     r0, {h0, h1, h2, h3, h4}
+    tst     block, #3
+    bne     .Lunaligned
+
+1:  ldm     block!, {lo0, lo1, lo2, lo3}
+    step
     bne     1b
 
+.Lreturn:
     ldr     r4, [sp, #POLY]
     stm     r4, {h0, h1, h2, h3, h4}
     add     sp, #FRAME
     pop     {r4-r11, pc}
+
+.Lunaligned:
+    .irp word, lo0, lo1, lo2, lo3
+    ldr     \word, [block], #4
+    .endr
+    step
+    bne     .Lunaligned
+    b       .Lreturn
 end_function dxs_poly1305_blocks
