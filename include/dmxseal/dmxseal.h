@@ -1,0 +1,11 @@
+/* All of libdmxseal. Each header is the manual of its part. */
+#ifndef DMXSEAL_DMXSEAL_H
+#define DMXSEAL_DMXSEAL_H
+
+#include "dmxseal/box.h"
+#include "dmxseal/key.h"
+#include "dmxseal/lighting.h"
+#include "dmxseal/member.h"
+#include "dmxseal/receiver.h"
+
+#endif

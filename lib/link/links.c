@@ -1,0 +1,192 @@
+#include "link/links.h"
+
+#include "base/address.h"
+#include "link/kdf.h"
+#include "link/liveness.h"
+
+struct dxs_link *dxs_link_if_up(const dmxseal_member *member, int number)
+{
+    if (number < 0 || number >= member->slots_touched)
+        return NULL;
+
+    struct dxs_link *link = dxs_link_at(member, (size_t)number);
+
+    return link->state == DXS_LINK_UP ? link : NULL;
+}
+
+static struct dxs_link *find(const dmxseal_member *member, bool full, const uint8_t *name)
+{
+    for (size_t i = 0; i < member->slots_touched; i++) {
+        struct dxs_link *link = dxs_link_at(member, i);
+
+        if (link->state != DXS_LINK_FREE && link->full == full &&
+            memcmp(full ? link->instance : link->id, name, DMXSEAL_ID_SIZE) == 0)
+            return link;
+    }
+    return NULL;
+}
+
+struct dxs_link *dxs_link_to_instance(const dmxseal_member *member, const uint8_t *instance)
+{
+    return find(member, true, instance);
+}
+
+struct dxs_link *dxs_link_to_device(const dmxseal_member *member, const uint8_t *id)
+{
+    return find(member, false, id);
+}
+
+bool dxs_link_to_any(const dmxseal_member *member, const uint8_t *instance)
+{
+    for (size_t i = 0; i < member->slots_touched; i++) {
+        const struct dxs_link *link = dxs_link_at(member, i);
+
+        if (link->state != DXS_LINK_FREE && memcmp(link->instance, instance, DMXSEAL_ID_SIZE) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Ends one link that is lost, or whose handshake is overdue. Failing that, tests all the others. */
+static dmxseal_verdict make_room(dmxseal_member *member, uint64_t now)
+{
+    const bool sweep = now >= member->sweep_until + DXS_CONTEST_REST_MS || member->sweep_until == 0;
+
+    for (size_t i = 0; i < member->slots_touched; i++) {
+        struct dxs_link *link = dxs_link_at(member, i);
+
+        if (link->state == DXS_LINK_UP ? link->liveness.lost
+                                       : now >= link->since + DXS_UNREACHED_MS) {
+            dxs_link_close(member, link);
+            return DMXSEAL_OK;
+        }
+    }
+    if (sweep) {
+        member->sweep_until = now + DXS_PATIENCE_MS;
+        for (size_t i = 0; i < member->slots_touched; i++)
+            if (dxs_link_at(member, i)->state == DXS_LINK_UP)
+                dxs_liveness_contest(member, dxs_link_at(member, i), now, true);
+    }
+    return now < member->sweep_until ? DMXSEAL_DROP_BUSY : DMXSEAL_DROP_TABLE_FULL;
+}
+
+dmxseal_verdict dxs_link_open(dmxseal_member *member, uint64_t now, const uint8_t *instance,
+                              const uint8_t *device_id, struct dxs_link **opened)
+{
+    uint16_t number = 0;
+    uint8_t tag[2];
+
+    if (member->links_in_use == member->config.max_links) {
+        const dmxseal_verdict verdict = make_room(member, now);
+
+        if (verdict != DMXSEAL_OK)
+            return verdict;
+    }
+    while (number < member->slots_touched && dxs_link_at(member, number)->state != DXS_LINK_FREE)
+        number++;
+    if (number == member->slots_touched)
+        member->slots_touched++;
+    member->links_in_use++;
+
+    struct dxs_link *link = dxs_link_at(member, number);
+
+    memset(link, 0, (size_t)(dxs_reassembly_buffer(member, link) - (uint8_t *)link));
+    dxs_random(member->pool, tag, sizeof tag);
+    link->state = DXS_LINK_PENDING;
+    link->full = device_id == NULL;
+    link->number = number;
+    link->next_tag = load_be16(tag);
+    link->since = now;
+    memcpy(link->instance, instance, DMXSEAL_ID_SIZE);
+    memcpy(link->id, device_id ? device_id : member->full_member_id, DMXSEAL_ID_SIZE);
+    member->due[number] = DXS_NEVER;
+    dxs_link_wake(member, link, now);
+    *opened = link;
+    return DMXSEAL_OK;
+}
+
+/* One address is one running member: a full member that has restarted there, or a device that has
+ * moved to its other key, has left its former link behind. */
+static void close_predecessor(dmxseal_member *member, const struct dxs_link *link,
+                              const dmxseal_address *address)
+{
+    for (size_t i = 0; i < member->slots_touched; i++) {
+        struct dxs_link *other = dxs_link_at(member, i);
+
+        if (other->state == DXS_LINK_UP && other->full == link->full &&
+            (link->full || memcmp(other->instance, link->instance, DMXSEAL_ID_SIZE) == 0) &&
+            dxs_address_equal(&other->sending->address, address))
+            dxs_link_close(member, other);
+    }
+}
+
+void dxs_link_use(dmxseal_member *member, struct dxs_link *link, struct dxs_session *session,
+                  uint64_t now)
+{
+    const struct dxs_session *former = link->sending;
+    const uint32_t rekey_ms = member->config.rekey_ms;
+    uint8_t jitter[4];
+
+    if (!former)
+        close_predecessor(member, link, &session->address);
+    if (!former || !dxs_address_equal(&former->address, &session->address))
+        link->datagram_limit = DXS_DATAGRAM_SAFE;
+    if (link->datagram_limit > session->datagram_max)
+        link->datagram_limit = session->datagram_max;
+    if (former) {
+        link->rekeys++;
+        link->upgraded |= session->key_index < former->key_index;
+    } else {
+        link->since = now;
+    }
+    dxs_random(member->pool, jitter, sizeof jitter);
+    link->rekey_at = now + rekey_ms - load_be32(jitter) % (rekey_ms / 8);
+    link->sending = session;
+    link->state = DXS_LINK_UP;
+    dmxseal_wipe(&link->attempt, sizeof link->attempt);
+    dxs_liveness_begin(member, link, now, former == NULL);
+    dxs_link_tell(member, link, former ? DMXSEAL_EVENT_REKEYED : DMXSEAL_EVENT_UP);
+}
+
+void dxs_link_close(dmxseal_member *member, struct dxs_link *link)
+{
+    if (link->state == DXS_LINK_UP)
+        dxs_link_tell(member, link, DMXSEAL_EVENT_DOWN);
+    member->due[link->number] = DXS_NEVER;
+    member->links_in_use--;
+    dmxseal_wipe(link, member->link_stride);
+}
+
+void dxs_link_wake(dmxseal_member *member, const struct dxs_link *link, uint64_t at)
+{
+    if (at < member->due[link->number])
+        member->due[link->number] = at;
+    if (at < member->deadline)
+        member->deadline = at;
+}
+
+static void tell(const dmxseal_member *member, dmxseal_event *event, const dmxseal_address *address,
+                 const uint8_t *id)
+{
+    if (address)
+        event->address = *address;
+    memcpy(event->id, id, sizeof event->id);
+    if (member->config.on_event)
+        member->config.on_event(member->config.context, event);
+}
+
+void dxs_link_tell(const dmxseal_member *member, const struct dxs_link *link,
+                   dmxseal_event_kind kind)
+{
+    dmxseal_event event = {.kind = kind, .link = link->number};
+
+    tell(member, &event, &link->sending->address, link->id);
+}
+
+void dxs_tell(const dmxseal_member *member, dmxseal_event_kind kind, dmxseal_verdict reason,
+              const dmxseal_address *address, const uint8_t *id)
+{
+    dmxseal_event event = {.kind = kind, .link = DMXSEAL_NO_LINK, .reason = reason};
+
+    tell(member, &event, address, id);
+}

@@ -1,0 +1,85 @@
+/* A running member: hands each datagram and each tick to the part that it concerns. */
+#include "base/bytes.h"
+#include "link/links.h"
+#include "link/liveness.h"
+#include "link/receive.h"
+#include "link/responder.h"
+#include "link/seeker.h"
+#include "link/session.h"
+
+static dmxseal_verdict receive_handshake(dmxseal_member *member, const struct dxs_arrival *arrival)
+{
+    const uint8_t type = arrival->bytes[DXS_TYPE_AT];
+
+    if (arrival->size < DXS_NOTICE_SIZE)
+        return DMXSEAL_DROP_MALFORMED;
+    if (memcmp(arrival->bytes + DXS_INSTANCE_AT, member->instance, DMXSEAL_ID_SIZE) == 0)
+        return DMXSEAL_DROP_OWN;
+    if (type != DXS_SEEK && type != DXS_INIT)
+        return dxs_seeker_receive(member, arrival);
+    return member->full ? dxs_responder_receive(member, arrival) : DMXSEAL_DROP_UNEXPECTED;
+}
+
+dmxseal_verdict dmxseal_member_receive(dmxseal_member *member, uint64_t now,
+                                       const dmxseal_address *from, uint8_t *datagram, size_t size)
+{
+    if (size <= DXS_VERSION_AT || datagram[DXS_TYPE_AT] < DXS_SEEK ||
+        datagram[DXS_TYPE_AT] > DXS_NOTICE)
+        return dxs_count(member, DMXSEAL_DROP_FOREIGN);
+    if (datagram[DXS_VERSION_AT] != DXS_WIRE_VERSION)
+        return dxs_count(member, DMXSEAL_DROP_VERSION);
+    if (size > member->config.max_datagram)
+        return dxs_count(member, DMXSEAL_DROP_MALFORMED);
+    if (datagram[DXS_TYPE_AT] == DXS_DATA)
+        return dxs_data_receive(member, now, datagram, size);
+    return dxs_count(member,
+                     receive_handshake(member, &(struct dxs_arrival){datagram, size, from, now}));
+}
+
+static uint64_t earlier(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+/* Returns when the link next has work. */
+static uint64_t tick_link(dmxseal_member *member, struct dxs_link *link, uint64_t now)
+{
+    const bool pending = link->state == DXS_LINK_PENDING;
+    const uint64_t give_up_at = pending ? link->since + DXS_PENDING_LIFE_MS : DXS_NEVER;
+
+    if (now >= give_up_at || !dxs_sessions_expire(link, now)) {
+        dxs_link_close(member, link);
+        return DXS_NEVER;
+    }
+
+    uint64_t due = pending ? give_up_at : dxs_liveness_tick(member, link, now);
+
+    if (link->state == DXS_LINK_FREE)
+        return DXS_NEVER;
+    if (member->full)
+        due = earlier(due, dxs_answer_tick(member, link, now));
+    return earlier(due, dxs_attempt_tick(member, link, now));
+}
+
+void dmxseal_member_tick(dmxseal_member *member, uint64_t now)
+{
+    uint64_t deadline = DXS_NEVER;
+
+    member->budget = DXS_HANDSHAKES_PER_TICK;
+    if (now < member->deadline)
+        return;
+    for (size_t i = 0; i < member->slots_touched; i++) {
+        if (member->due[i] <= now)
+            member->due[i] = tick_link(member, dxs_link_at(member, i), now);
+        deadline = earlier(deadline, member->due[i]);
+    }
+    if (now >= member->seek_at)
+        dxs_seek(member, now);
+    member->deadline = earlier(deadline, member->seek_at);
+    member->budget = DXS_HANDSHAKES_PER_TICK; /* For the ACCEPTs that arrive before the next. */
+}
+
+uint64_t dmxseal_member_deadline(const dmxseal_member *member) { return member->deadline; }
+
+void dmxseal_member_seek(dmxseal_member *member)
+{
+    member->seek_at = earlier(member->seek_at, member->seek_rest_until);
+    member->deadline = earlier(member->deadline, member->seek_at);
+}

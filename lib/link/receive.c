@@ -1,0 +1,226 @@
+#include "link/receive.h"
+
+#include "base/bytes.h"
+#include "lighting/ethernet.h"
+#include "link/liveness.h"
+#include "link/profile.h"
+#include "link/revoked.h"
+#include "link/session.h"
+
+struct incoming {
+    dmxseal_member *member;
+    struct dxs_link *link;
+    const struct dxs_session *session;
+    uint64_t now;
+    uint16_t size;
+    bool late;
+    /* The bodies to be answered. A datagram draws one reply, however many records it holds. */
+    const uint8_t *ping, *info, *revoked;
+};
+
+static void get_address(dmxseal_address *address, const uint8_t *at)
+{
+    memcpy(address->ip, at, sizeof address->ip);
+    address->port = load_be16(at + sizeof address->ip);
+}
+
+static dmxseal_verdict deliver(const struct incoming *in, uint8_t type, const uint8_t *body,
+                               size_t size)
+{
+    const dmxseal_member_config *config = &in->member->config;
+    dmxseal_packet packet = {0};
+
+    if (type == DXS_RECORD_FRAME) {
+        if (size < DXS_ETHERNET_HEAD_SIZE)
+            return DMXSEAL_DROP_BAD_RECORD;
+        packet.frame = body;
+        packet.frame_size = size;
+        (void)dxs_ethernet_udp(&packet);
+    } else if (type == DXS_RECORD_DATAGRAM) {
+        if (size < DXS_DATAGRAM_HEAD_SIZE)
+            return DMXSEAL_DROP_BAD_RECORD;
+        get_address(&packet.source, body);
+        get_address(&packet.destination, body + DXS_ADDRESS_SIZE);
+        packet.payload = body + DXS_DATAGRAM_HEAD_SIZE;
+        packet.payload_size = size - DXS_DATAGRAM_HEAD_SIZE;
+    } else {
+        return DMXSEAL_OK; /* The parts of a record that a later version defines. */
+    }
+    config->on_packet(config->context, in->link->number, &packet);
+    return DMXSEAL_OK;
+}
+
+/* Parts come in consecutive datagrams of one session, so the loss of any one is noticed, and two
+ * packets can never be spliced into one. */
+static dmxseal_verdict take_part(const struct incoming *in, const uint8_t *body, size_t size)
+{
+    struct dxs_reassembly *state = &in->link->reassembly;
+    uint8_t *buffer = dxs_reassembly_buffer(in->member, in->link);
+
+    if (size <= DXS_PART_HEAD_SIZE)
+        return DMXSEAL_DROP_BAD_RECORD;
+    size -= DXS_PART_HEAD_SIZE;
+
+    const uint16_t total = load_be16(body + DXS_PART_TOTAL_AT);
+    const uint16_t offset = load_be16(body + DXS_PART_OFFSET_AT);
+    const size_t head = body[0] == DXS_RECORD_DATAGRAM ? DXS_DATAGRAM_HEAD_SIZE : 0;
+
+    if (offset + size > total)
+        return DMXSEAL_DROP_BAD_RECORD;
+    if (in->member->config.max_packet == 0 || total > in->member->config.max_packet + head)
+        return DMXSEAL_DROP_TOO_LARGE;
+    if (offset == 0) {
+        if (state->total != 0)
+            dxs_count(in->member, DMXSEAL_DROP_INCOMPLETE);
+        *state =
+            (struct dxs_reassembly){.rank = in->session->rank, .total = total, .type = body[0]};
+    } else if (total != state->total || offset != state->filled || body[0] != state->type ||
+               in->session->rank != state->rank ||
+               in->session->next_receive - 1 != state->next_counter) {
+        state->total = 0;
+        return DMXSEAL_DROP_INCOMPLETE;
+    }
+    memcpy(buffer + offset, body + DXS_PART_HEAD_SIZE, size);
+    state->filled = (uint16_t)(offset + size);
+    state->next_counter = in->session->next_receive;
+    if (state->filled < total)
+        return DMXSEAL_OK;
+    state->total = 0;
+    return deliver(in, state->type, buffer, total);
+}
+
+static dmxseal_verdict take_ack(const struct incoming *in, const uint8_t *body, size_t size)
+{
+    if (size < DXS_ACK_SIZE)
+        return DMXSEAL_DROP_BAD_RECORD;
+    if (body[0] == DXS_RECORD_INFO)
+        in->link->profile_acked = load_be32(body + 1);
+    else if (body[0] == DXS_RECORD_REVOKED)
+        dxs_revoked_acked(in->member, in->link, in->now, load_be32(body + 1));
+    return DMXSEAL_OK;
+}
+
+static dmxseal_verdict answer_if(dmxseal_verdict verdict, const uint8_t **slot, const uint8_t *body)
+{
+    if (verdict == DMXSEAL_OK)
+        *slot = body;
+    return verdict;
+}
+
+static dmxseal_verdict take_record(struct incoming *in, uint8_t type, const uint8_t *body,
+                                   size_t size)
+{
+    switch (type) {
+    case DXS_RECORD_FRAME:
+    case DXS_RECORD_DATAGRAM:
+    case DXS_RECORD_PART:
+        if (in->late) {
+            in->link->late++;
+            return DMXSEAL_DROP_LATE;
+        }
+        return type == DXS_RECORD_PART ? take_part(in, body, size) : deliver(in, type, body, size);
+    case DXS_RECORD_PING:
+        return answer_if(size < DXS_PING_SIZE ? DMXSEAL_DROP_BAD_RECORD : DMXSEAL_OK, &in->ping,
+                         body);
+    case DXS_RECORD_PONG:
+        return dxs_liveness_pong(in->member, in->link, in->now, body, size);
+    case DXS_RECORD_INFO:
+        return answer_if(dxs_profile_receive(in->member, in->link, in->now, body, size), &in->info,
+                         body);
+    case DXS_RECORD_REVOKED:
+        return answer_if(dxs_revoked_receive(in->member, in->link, body, size), &in->revoked, body);
+    case DXS_RECORD_ACK:
+        return take_ack(in, body, size);
+    default:
+        return DMXSEAL_OK;
+    }
+}
+
+static uint8_t *put_ack(uint8_t *at, enum dxs_record type, const uint8_t *serial)
+{
+    if (!serial)
+        return at;
+    at = dxs_record_begin(at, DXS_RECORD_ACK, DXS_ACK_SIZE);
+    at[0] = (uint8_t)type;
+    memcpy(at + 1, serial, DXS_SERIAL_SIZE);
+    return at + DXS_ACK_SIZE;
+}
+
+/* The PONG goes last: on reading it the peer decides whether anything needs repeating. */
+static void reply(const struct incoming *in)
+{
+    const uint32_t clock = dxs_clock(in->member, in->now);
+    const size_t acks = (size_t)(in->info != NULL) + (in->revoked != NULL);
+    const size_t size = acks * (DXS_RECORD_HEAD_SIZE + DXS_ACK_SIZE) +
+                        (in->ping ? DXS_RECORD_HEAD_SIZE + DXS_PONG_SIZE : 0);
+    uint8_t *records;
+
+    if (size == 0 || dxs_data_begin(in->member, in->link, in->now, size, &records) != DMXSEAL_OK)
+        return;
+
+    uint8_t *at = put_ack(records, DXS_RECORD_INFO, in->info);
+
+    at = put_ack(at, DXS_RECORD_REVOKED, in->revoked);
+    if (in->ping) {
+        at = dxs_record_begin(at, DXS_RECORD_PONG, DXS_PONG_SIZE);
+        memcpy(at, in->ping, DXS_PING_SIZE);
+        store_be32(at + DXS_PONG_CLOCK_AT, clock);
+        store_be16(at + DXS_PONG_DATAGRAM_AT, in->size);
+    }
+    dxs_data_end(in->member, in->link, records, size, clock);
+}
+
+static bool records_whole(const uint8_t *records, size_t size)
+{
+    size_t at = 0;
+
+    while (at + DXS_RECORD_HEAD_SIZE <= size)
+        at += (size_t)DXS_RECORD_HEAD_SIZE + load_be16(records + at + 1);
+    return at == size;
+}
+
+static bool is_late(const struct incoming *in, uint32_t stamp)
+{
+    const struct dxs_liveness *liveness = &in->link->liveness;
+    const int32_t age =
+        dxs_freshness_age(&in->link->freshness, stamp, dxs_clock(in->member, in->now));
+    const bool late = age > (int32_t)in->member->config.max_age_ms;
+
+    /* Either may mean that a clock has paused, which a new PONG puts right. */
+    if ((late || age < 0) && !liveness->asking)
+        dxs_liveness_hurry(in->member, in->link, liveness->asked + DXS_RETRY_MS);
+    return late;
+}
+
+dmxseal_verdict dxs_data_receive(dmxseal_member *member, uint64_t now, uint8_t *datagram,
+                                 size_t size)
+{
+    struct incoming in = {.member = member, .now = now, .size = (uint16_t)size};
+
+    if (size < DXS_DATA_OVERHEAD)
+        return dxs_count(member, DMXSEAL_DROP_MALFORMED);
+
+    dmxseal_verdict result = dxs_data_open(member, now, datagram, size, &in.link, &in.session);
+
+    if (result != DMXSEAL_OK)
+        return dxs_count(member, result);
+
+    const uint8_t *at = datagram + DXS_DATA_HEAD_SIZE;
+    const uint8_t *end = datagram + size - DXS_TAG_SIZE;
+
+    dxs_liveness_heard(member, in.link, now);
+    if (!records_whole(at, size - DXS_DATA_OVERHEAD))
+        return dxs_count(member, DMXSEAL_DROP_BAD_RECORD);
+    in.late = is_late(&in, load_be32(datagram + DXS_DATA_STAMP_AT));
+    while (at < end) {
+        const size_t body_size = load_be16(at + 1);
+        const dmxseal_verdict verdict =
+            take_record(&in, at[0], at + DXS_RECORD_HEAD_SIZE, body_size);
+
+        if (verdict != DMXSEAL_OK)
+            result = dxs_count(member, verdict);
+        at += DXS_RECORD_HEAD_SIZE + body_size;
+    }
+    reply(&in);
+    return result;
+}

@@ -1,0 +1,11 @@
+/* From a DATA message to its records, and from those to packets and link control. */
+#ifndef DXS_LINK_RECEIVE_H
+#define DXS_LINK_RECEIVE_H
+
+#include "link/state.h"
+
+/* Counts its own refusals, since one datagram may earn several. */
+dmxseal_verdict dxs_data_receive(dmxseal_member *member, uint64_t now, uint8_t *datagram,
+                                 size_t size);
+
+#endif

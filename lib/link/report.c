@@ -1,0 +1,89 @@
+/* What a member tells its caller when asked. */
+#include "base/bytes.h"
+#include "link/credential.h"
+#include "link/links.h"
+#include "link/profile.h"
+
+bool dmxseal_member_link(const dmxseal_member *member, uint64_t now, int link,
+                         dmxseal_link_info *info)
+{
+    struct dxs_link *up = dxs_link_if_up(member, link);
+    const size_t size = info->size;
+
+    if (!up || size < sizeof *info)
+        return false;
+    memset(info, 0, size);
+    info->size = size;
+    info->address = up->sending->address;
+    memcpy(info->instance, up->instance, sizeof info->instance);
+    memcpy(info->device_id, up->id, sizeof info->device_id);
+    info->full_member = up->full;
+    info->quiet = up->liveness.quiet;
+    info->lost = up->liveness.lost;
+    info->slow = 4 * up->liveness.round_trip_ms > 3 * member->config.max_age_ms;
+    info->duplicated = member->full && now < dxs_responder(up)->duplicated_until;
+    info->key_index = up->sending->key_index;
+    info->datagram_limit = up->datagram_limit;
+    info->round_trip_ms = up->liveness.round_trip_ms;
+    info->rekeys = up->rekeys;
+    info->up_since_ms = up->since;
+    info->heard_ms = up->liveness.heard;
+    info->datagrams_sent = up->sent;
+    info->datagrams_received = up->received;
+    info->datagrams_missed = up->missed;
+    info->packets_late = up->late;
+    dxs_profile_read(up, info);
+    return true;
+}
+
+bool dmxseal_member_link_credential(const dmxseal_member *member, int link,
+                                    dmxseal_credential *credential)
+{
+    struct dxs_link *up = dxs_link_if_up(member, link);
+
+    return up && !up->full &&
+           dxs_credential_decode(credential, dxs_responder(up)->credential,
+                                 dxs_responder(up)->credential_size);
+}
+
+void dmxseal_member_instance(const dmxseal_member *member, uint8_t id[DMXSEAL_ID_SIZE])
+{
+    memcpy(id, member->instance, DMXSEAL_ID_SIZE);
+}
+
+uint64_t dmxseal_member_drops(const dmxseal_member *member, dmxseal_verdict verdict)
+{
+    return (size_t)verdict < DMXSEAL_VERDICT_COUNT ? member->drops[verdict] : 0;
+}
+
+const char *dmxseal_verdict_name(dmxseal_verdict verdict)
+{
+    static const char names[DMXSEAL_VERDICT_COUNT][sizeof "duplicate_device"] = {
+        [DMXSEAL_OK] = "ok",
+        [DMXSEAL_DROP_FOREIGN] = "foreign",
+        [DMXSEAL_DROP_VERSION] = "version",
+        [DMXSEAL_DROP_MALFORMED] = "malformed",
+        [DMXSEAL_DROP_OTHER_SHOW] = "other_show",
+        [DMXSEAL_DROP_BAD_MAC] = "bad_mac",
+        [DMXSEAL_DROP_OWN] = "own",
+        [DMXSEAL_DROP_UNEXPECTED] = "unexpected",
+        [DMXSEAL_DROP_BAD_COOKIE] = "bad_cookie",
+        [DMXSEAL_DROP_OLD_COOKIE] = "old_cookie",
+        [DMXSEAL_DROP_IMPOSTOR] = "impostor",
+        [DMXSEAL_DROP_REVOKED] = "revoked",
+        [DMXSEAL_DROP_DUPLICATE_DEVICE] = "duplicate_device",
+        [DMXSEAL_DROP_TABLE_FULL] = "table_full",
+        [DMXSEAL_DROP_BUSY] = "busy",
+        [DMXSEAL_DROP_CROSSED] = "crossed",
+        [DMXSEAL_DROP_NO_SESSION] = "no_session",
+        [DMXSEAL_DROP_BAD_TAG] = "bad_tag",
+        [DMXSEAL_DROP_REPLAY] = "replay",
+        [DMXSEAL_DROP_LATE] = "late",
+        [DMXSEAL_DROP_BAD_RECORD] = "bad_record",
+        [DMXSEAL_DROP_INCOMPLETE] = "incomplete",
+        [DMXSEAL_DROP_TOO_LARGE] = "too_large",
+        [DMXSEAL_DROP_NO_LINK] = "no_link",
+        [DMXSEAL_DROP_NO_BUFFER] = "no_buffer"};
+
+    return (size_t)verdict < DMXSEAL_VERDICT_COUNT ? names[verdict] : "unknown";
+}

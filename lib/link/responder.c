@@ -1,0 +1,285 @@
+#include "link/responder.h"
+
+#include "base/address.h"
+#include "link/credential.h"
+#include "link/kdf.h"
+#include "link/key.h"
+#include "link/links.h"
+#include "link/liveness.h"
+#include "link/revoked.h"
+#include "link/session.h"
+
+/* Ties an OFFER to its time, to the seeker's address, and to what its SEEK and INIT have in common.
+ * The MAC covers all 64 bits of the time, so that no cookie comes round again. */
+static void make_cookie(const dmxseal_member *member, uint8_t cookie[DXS_COOKIE_SIZE],
+                        const struct dxs_arrival *arrival, dmxseal_span credential,
+                        uint64_t offered)
+{
+    uint8_t numbers[10];
+    uint8_t mac[32];
+    const dmxseal_span parts[] = {{numbers, sizeof numbers},
+                                  {arrival->from->ip, sizeof arrival->from->ip},
+                                  {arrival->bytes + DXS_SHOW_AT, DXS_HEAD_SIZE - DXS_SHOW_AT},
+                                  credential};
+
+    store_be32(numbers, (uint32_t)(offered >> 32));
+    store_be32(numbers + 4, (uint32_t)offered);
+    store_be16(numbers + 8, arrival->from->port);
+    dxs_hmac(mac, member->cookie_key, parts, DXS_COUNT(parts));
+    store_be32(cookie, dxs_clock(member, offered));
+    memcpy(cookie + 4, mac, DXS_MAC_SIZE);
+}
+
+static dmxseal_verdict check_cookie(const dmxseal_member *member, const struct dxs_arrival *init,
+                                    dmxseal_span credential, uint64_t *offered)
+{
+    const uint8_t *given = init->bytes + DXS_HEAD_SIZE;
+    const uint32_t age = dxs_clock(member, init->now) - load_be32(given);
+    uint8_t cookie[DXS_COOKIE_SIZE];
+
+    *offered = init->now - age;
+    make_cookie(member, cookie, init, credential, *offered);
+    if (!dxs_equal_secret(cookie, given, sizeof cookie))
+        return DMXSEAL_DROP_BAD_COOKIE;
+    return age > DXS_COOKIE_LIFE_MS ? DMXSEAL_DROP_OLD_COOKIE : DMXSEAL_OK;
+}
+
+/* Finds the credential whose size stands before `at`, if at least `after` bytes follow it. */
+static bool find_credential(const struct dxs_arrival *arrival, size_t at, size_t after,
+                            dmxseal_span *credential)
+{
+    if (arrival->size < at + after)
+        return false;
+    *credential = (dmxseal_span){arrival->bytes + at, load_be16(arrival->bytes + at - 2)};
+    return credential->size >= 1 && credential->size <= DMXSEAL_CREDENTIAL_MAX &&
+           credential->size <= arrival->size - at - after;
+}
+
+static dmxseal_verdict admit(dmxseal_member *member, const struct dxs_arrival *arrival,
+                             struct dxs_seeker *seeker, uint8_t id[DMXSEAL_ID_SIZE])
+{
+    const dmxseal_verdict verdict = dxs_envelope_check_seeker(member, arrival, seeker);
+
+    if (verdict != DMXSEAL_OK)
+        return verdict;
+    dxs_credential_id(id, seeker->credential.bytes, seeker->credential.size);
+    return dxs_is_revoked(member, id) ? dxs_turn_away(member, arrival, seeker, DMXSEAL_DROP_REVOKED)
+                                      : DMXSEAL_OK;
+}
+
+static dmxseal_verdict receive_seek(dmxseal_member *member, const struct dxs_arrival *seek,
+                                    struct dxs_seeker *seeker)
+{
+    uint8_t offer[DXS_OFFER_SIZE - DXS_MAC_SIZE];
+    uint8_t id[DMXSEAL_ID_SIZE];
+
+    if (seek->size < DXS_OFFER_SIZE ||
+        !find_credential(seek, DXS_SEEK_CREDENTIAL_AT, DXS_MAC_SIZE, &seeker->credential))
+        return DMXSEAL_DROP_MALFORMED;
+
+    const dmxseal_verdict verdict = admit(member, seek, seeker, id);
+
+    if (verdict == DMXSEAL_DROP_OTHER_SHOW) {
+        /* A peer with two keys seeks under both, and one that we share is enough. */
+        if (dxs_link_to_any(member, seek->bytes + DXS_INSTANCE_AT))
+            return DMXSEAL_OK;
+        return dxs_turn_away(member, seek, NULL, verdict);
+    }
+    if (verdict != DMXSEAL_OK)
+        return verdict;
+    dxs_envelope_head(member, offer, DXS_OFFER, seeker->key_index, seek->bytes + DXS_NONCE_AT);
+    make_cookie(member, offer + DXS_HEAD_SIZE, seek, seeker->credential, seek->now);
+    dxs_envelope_send(member, seek->from, &(dmxseal_span){offer, sizeof offer}, 1, 0,
+                      seeker->mac_key);
+    return DMXSEAL_OK;
+}
+
+static void send_accept(dmxseal_member *member, struct dxs_link *link)
+{
+    const struct dxs_responder *responder = dxs_responder(link);
+    const struct dxs_handshake *answer = &responder->answer;
+    uint8_t head[DXS_HEAD_SIZE];
+    uint8_t mac_key[DXS_SECRET_SIZE];
+    const dmxseal_span parts[] = {{head, sizeof head}, {answer->message, sizeof answer->message}};
+
+    dxs_key_for_mac(mac_key, &member->config.keys[answer->key_index],
+                    (dmxseal_span){responder->credential, responder->credential_size});
+    dxs_envelope_head(member, head, DXS_ACCEPT, answer->key_index, answer->nonce);
+    dxs_envelope_send(member, &answer->address, parts, DXS_COUNT(parts), 0, mac_key);
+    dmxseal_wipe(mac_key, sizeof mac_key);
+}
+
+/* An INIT whose cookie is no newer than the last one that the link took. */
+static dmxseal_verdict repeat_answer(dmxseal_member *member, struct dxs_link *link,
+                                     const struct dxs_arrival *init, uint64_t offered)
+{
+    const struct dxs_handshake *answer = &dxs_responder(link)->answer;
+
+    if (answer->step == DXS_STEP_NONE || answer->began != offered ||
+        memcmp(answer->nonce, init->bytes + DXS_NONCE_AT, DXS_NONCE_SIZE) != 0 ||
+        !dxs_address_equal(&answer->address, init->from))
+        return DMXSEAL_DROP_OLD_COOKIE;
+    if (answer->step == DXS_STEP_SENT)
+        send_accept(member, link);
+    return DMXSEAL_OK;
+}
+
+/* A device key has one link. Whoever asks for it with another instance or from another address
+ * gets it only when the holder has stopped answering. */
+static dmxseal_verdict share_credential(dmxseal_member *member, struct dxs_link **link,
+                                        const struct dxs_arrival *init)
+{
+    struct dxs_link *holder = *link;
+    const bool same = memcmp(holder->instance, init->bytes + DXS_INSTANCE_AT, DMXSEAL_ID_SIZE) == 0;
+
+    if (same && (!holder->sending || dxs_address_equal(&holder->sending->address, init->from)))
+        return DMXSEAL_OK;
+    if (holder->state == DXS_LINK_UP && !holder->liveness.lost) {
+        if (init->now < holder->liveness.defended_until) {
+            dxs_responder(holder)->duplicated_until = init->now + DXS_LOST_MS;
+            return DMXSEAL_DROP_DUPLICATE_DEVICE;
+        }
+        dxs_liveness_contest(member, holder, init->now, false);
+        return DMXSEAL_DROP_BUSY;
+    }
+    dxs_link_close(member, holder);
+    *link = NULL;
+    return DMXSEAL_OK;
+}
+
+/* Of two handshakes that cross, the lower instance's is kept. The higher one gives up its own
+ * before it answers, which is why both ends rank their sessions alike. */
+static dmxseal_verdict settle_crossing(const dmxseal_member *member, struct dxs_link *link)
+{
+    if (link->attempt.handshake.step != DXS_STEP_NONE &&
+        memcmp(member->instance, link->instance, DMXSEAL_ID_SIZE) < 0)
+        return DMXSEAL_DROP_CROSSED;
+    dmxseal_wipe(&link->attempt, sizeof link->attempt);
+    return DMXSEAL_OK;
+}
+
+static void queue_answer(dmxseal_member *member, struct dxs_link *link,
+                         const struct dxs_arrival *init, const struct dxs_seeker *seeker,
+                         uint64_t offered)
+{
+    struct dxs_responder *responder = dxs_responder(link);
+    struct dxs_handshake *answer = &responder->answer;
+    const dmxseal_key *key = &member->config.keys[seeker->key_index];
+    const dmxseal_span prologue[] = {{init->bytes, DXS_INIT_CREDENTIAL_AT},
+                                     seeker->credential,
+                                     {member->instance, DMXSEAL_ID_SIZE}};
+    uint8_t psk[DXS_SECRET_SIZE];
+
+    responder->offered_until = offered + 1;
+    responder->credential_size = (uint16_t)seeker->credential.size;
+    memcpy(responder->credential, seeker->credential.bytes, seeker->credential.size);
+    answer->step = DXS_STEP_QUEUED;
+    answer->key_index = seeker->key_index;
+    answer->address = *init->from;
+    answer->began = offered;
+    memcpy(answer->nonce, init->bytes + DXS_NONCE_AT, DXS_NONCE_SIZE);
+    memcpy(answer->message, init->bytes + init->size - DXS_MAC_SIZE - DXS_NOISE_SIZE,
+           DXS_NOISE_SIZE);
+    dxs_key_for_psk(psk, key, seeker->credential);
+    dxs_noise_start(&answer->noise, prologue, key->show_public, psk);
+    dmxseal_wipe(psk, sizeof psk);
+    if (link->state == DXS_LINK_PENDING)
+        link->since = init->now;
+    dxs_link_wake(member, link, init->now);
+}
+
+static dmxseal_verdict receive_init(dmxseal_member *member, const struct dxs_arrival *init,
+                                    struct dxs_seeker *seeker)
+{
+    const size_t tail = DXS_NOISE_SIZE + DXS_MAC_SIZE;
+    const uint8_t *instance = init->bytes + DXS_INSTANCE_AT;
+    uint8_t id[DMXSEAL_ID_SIZE];
+    uint64_t offered;
+
+    if (!find_credential(init, DXS_INIT_CREDENTIAL_AT, tail, &seeker->credential) ||
+        init->size != DXS_INIT_CREDENTIAL_AT + seeker->credential.size + tail)
+        return DMXSEAL_DROP_MALFORMED;
+
+    dmxseal_verdict verdict = check_cookie(member, init, seeker->credential, &offered);
+
+    if (verdict == DMXSEAL_OK)
+        verdict = admit(member, init, seeker, id);
+    if (verdict != DMXSEAL_OK)
+        return verdict;
+
+    const bool full = dxs_credential_is_full(seeker->credential.bytes, seeker->credential.size);
+    struct dxs_link *link =
+        full ? dxs_link_to_instance(member, instance) : dxs_link_to_device(member, id);
+
+    if (link && offered < dxs_responder(link)->offered_until)
+        return repeat_answer(member, link, init, offered);
+    if (link)
+        verdict = full ? settle_crossing(member, link) : share_credential(member, &link, init);
+    if (!link)
+        verdict = dxs_link_open(member, init->now, instance, full ? NULL : id, &link);
+    if (verdict == DMXSEAL_DROP_DUPLICATE_DEVICE || verdict == DMXSEAL_DROP_TABLE_FULL)
+        return dxs_turn_away(member, init, seeker, verdict);
+    if (verdict == DMXSEAL_OK)
+        queue_answer(member, link, init, seeker, offered);
+    return verdict;
+}
+
+dmxseal_verdict dxs_responder_receive(dmxseal_member *member, const struct dxs_arrival *arrival)
+{
+    struct dxs_seeker seeker;
+    const dmxseal_verdict verdict = arrival->bytes[DXS_TYPE_AT] == DXS_SEEK
+                                        ? receive_seek(member, arrival, &seeker)
+                                        : receive_init(member, arrival, &seeker);
+
+    dmxseal_wipe(seeker.mac_key, sizeof seeker.mac_key);
+    return verdict;
+}
+
+/* Turns the INIT's Noise message into the ACCEPT's, and adds the session, as yet unconfirmed. */
+static bool answer_init(dmxseal_member *member, struct dxs_link *link, uint64_t now)
+{
+    struct dxs_handshake *answer = &dxs_responder(link)->answer;
+    const uint32_t own_index = dxs_session_new_index(link);
+    uint8_t secret[DXS_SECRET_SIZE];
+    uint8_t peer_public[32];
+    uint8_t peer_terms[DXS_TERMS_SIZE];
+    uint8_t terms[DXS_TERMS_SIZE];
+
+    memcpy(peer_public, answer->message, sizeof peer_public);
+    dxs_session_terms(member, terms, own_index, now);
+    dxs_key_static(secret, &member->config.keys[answer->key_index]);
+
+    bool agreed = dxs_noise_read(&answer->noise, peer_terms, answer->message, secret) &&
+                  dxs_session_terms_valid(peer_terms);
+
+    dxs_random(member->pool, secret, sizeof secret);
+    agreed = agreed && dxs_noise_write(&answer->noise, answer->message, terms, secret, peer_public);
+    if (agreed) {
+        struct dxs_session *session = dxs_session_add(member, link, answer, own_index, peer_terms);
+
+        dxs_noise_split(&answer->noise, session->receive_key, session->send_key);
+    }
+    dmxseal_wipe(secret, sizeof secret);
+    dmxseal_wipe(&answer->noise, sizeof answer->noise);
+    return agreed;
+}
+
+uint64_t dxs_answer_tick(dmxseal_member *member, struct dxs_link *link, uint64_t now)
+{
+    struct dxs_handshake *answer = &dxs_responder(link)->answer;
+
+    if (answer->step != DXS_STEP_QUEUED)
+        return DXS_NEVER;
+    if (member->budget == 0)
+        return now;
+    member->budget--;
+    if (answer_init(member, link, now)) {
+        answer->step = DXS_STEP_SENT;
+        send_accept(member, link);
+    } else {
+        answer->step = DXS_STEP_NONE;
+        dxs_count(member, DMXSEAL_DROP_IMPOSTOR);
+        dxs_tell(member, DMXSEAL_EVENT_REFUSED, DMXSEAL_DROP_IMPOSTOR, &answer->address, link->id);
+    }
+    return DXS_NEVER;
+}

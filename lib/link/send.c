@@ -1,0 +1,130 @@
+/* From packets to records, and from records to datagrams. */
+#include "base/bytes.h"
+#include "link/links.h"
+#include "link/session.h"
+
+enum { AGE_MAX_MS = 1 << 30 };
+
+struct outgoing {
+    dmxseal_member *member;
+    struct dxs_link *link;
+    uint64_t now;
+    size_t room; /* For records, in one datagram. */
+};
+
+static enum dxs_record type_of(const dmxseal_packet *packet)
+{
+    return packet->frame ? DXS_RECORD_FRAME : DXS_RECORD_DATAGRAM;
+}
+
+static size_t body_size(const dmxseal_packet *packet)
+{
+    return packet->frame ? packet->frame_size : DXS_DATAGRAM_HEAD_SIZE + packet->payload_size;
+}
+
+static void put_address(uint8_t *at, const dmxseal_address *address)
+{
+    memcpy(at, address->ip, sizeof address->ip);
+    store_be16(at + sizeof address->ip, address->port);
+}
+
+/* Copies `size` bytes of the packet's record body. A DATAGRAM's head is never split. */
+static void copy_body(uint8_t *to, const dmxseal_packet *packet, size_t offset, size_t size)
+{
+    if (packet->frame) {
+        memcpy(to, packet->frame + offset, size);
+    } else if (offset > 0) {
+        memcpy(to, packet->payload + (offset - DXS_DATAGRAM_HEAD_SIZE), size);
+    } else {
+        put_address(to, &packet->source);
+        put_address(to + DXS_ADDRESS_SIZE, &packet->destination);
+        if (size > DXS_DATAGRAM_HEAD_SIZE)
+            memcpy(to + DXS_DATAGRAM_HEAD_SIZE, packet->payload, size - DXS_DATAGRAM_HEAD_SIZE);
+    }
+}
+
+static void finish(const struct outgoing *out, uint8_t *records, size_t size, uint32_t age_ms)
+{
+    const uint32_t age = age_ms < AGE_MAX_MS ? age_ms : AGE_MAX_MS;
+
+    out->link->liveness.carried_large |= size + DXS_DATA_OVERHEAD > DXS_DATAGRAM_SAFE;
+    dxs_data_end(out->member, out->link, records, size, dxs_clock(out->member, out->now) - age);
+}
+
+/* `size` is that of all their records. */
+static dmxseal_verdict send_together(const struct outgoing *out, const dmxseal_packet *packets,
+                                     size_t count, size_t size)
+{
+    uint8_t *records;
+    const dmxseal_verdict verdict =
+        dxs_data_begin(out->member, out->link, out->now, size, &records);
+    uint32_t oldest = 0;
+
+    if (verdict != DMXSEAL_OK)
+        return verdict;
+
+    uint8_t *at = records;
+
+    for (const dmxseal_packet *packet = packets; packet < packets + count; packet++) {
+        at = dxs_record_begin(at, type_of(packet), body_size(packet));
+        copy_body(at, packet, 0, body_size(packet));
+        at += body_size(packet);
+        if (packet->age_ms > oldest)
+            oldest = packet->age_ms;
+    }
+    finish(out, records, size, oldest);
+    return DMXSEAL_OK;
+}
+
+static dmxseal_verdict send_in_parts(const struct outgoing *out, const dmxseal_packet *packet)
+{
+    const size_t heads = DXS_RECORD_HEAD_SIZE + DXS_PART_HEAD_SIZE;
+    const size_t total = body_size(packet);
+    const size_t step = out->room - heads;
+
+    if (total > UINT16_MAX)
+        return dxs_count(out->member, DMXSEAL_DROP_TOO_LARGE);
+    for (size_t offset = 0; offset < total; offset += step) {
+        const size_t size = total - offset < step ? total - offset : step;
+        uint8_t *records;
+        const dmxseal_verdict verdict =
+            dxs_data_begin(out->member, out->link, out->now, heads + size, &records);
+
+        if (verdict != DMXSEAL_OK)
+            return verdict;
+
+        uint8_t *body = dxs_record_begin(records, DXS_RECORD_PART, DXS_PART_HEAD_SIZE + size);
+
+        body[0] = (uint8_t)type_of(packet);
+        store_be16(body + DXS_PART_TOTAL_AT, (uint16_t)total);
+        store_be16(body + DXS_PART_OFFSET_AT, (uint16_t)offset);
+        copy_body(body + DXS_PART_HEAD_SIZE, packet, offset, size);
+        finish(out, records, heads + size, packet->age_ms);
+    }
+    return DMXSEAL_OK;
+}
+
+dmxseal_verdict dmxseal_member_send(dmxseal_member *member, uint64_t now, int link,
+                                    const dmxseal_packet *packets, size_t count)
+{
+    struct outgoing out = {member, dxs_link_if_up(member, link), now, 0};
+    dmxseal_verdict result = DMXSEAL_OK;
+
+    if (!out.link)
+        return dxs_count(member, DMXSEAL_DROP_NO_LINK);
+    out.room = (size_t)out.link->datagram_limit - DXS_DATA_OVERHEAD;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        size_t size = 0;
+
+        while (end < count && size + DXS_RECORD_HEAD_SIZE + body_size(&packets[end]) <= out.room)
+            size += DXS_RECORD_HEAD_SIZE + body_size(&packets[end++]);
+
+        const dmxseal_verdict verdict =
+            end > first ? send_together(&out, packets + first, end - first, size)
+                        : send_in_parts(&out, &packets[end++]);
+
+        if (verdict != DMXSEAL_OK)
+            result = verdict;
+    }
+    return result;
+}

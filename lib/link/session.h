@@ -1,0 +1,39 @@
+/* A link's sessions, and the sealing and opening of DATA with them. */
+#ifndef DXS_LINK_SESSION_H
+#define DXS_LINK_SESSION_H
+
+#include "link/state.h"
+
+/* The number by which the peer will name a new session of this link. */
+uint32_t dxs_session_new_index(struct dxs_link *link);
+
+/* What we tell the peer inside a handshake. */
+void dxs_session_terms(const dmxseal_member *member, uint8_t terms[DXS_TERMS_SIZE],
+                       uint32_t own_index, uint64_t now);
+bool dxs_session_terms_valid(const uint8_t terms[DXS_TERMS_SIZE]);
+
+/* Takes a slot for the outcome of a handshake, whose challenge left at `handshake->began`.
+ * The caller fills in the two keys. */
+struct dxs_session *dxs_session_add(const dmxseal_member *member, struct dxs_link *link,
+                                    const struct dxs_handshake *handshake, uint32_t own_index,
+                                    const uint8_t peer_terms[DXS_TERMS_SIZE]);
+
+/* Erases sessions that are too old or too used. Returns false if the link cannot go on. */
+bool dxs_sessions_expire(struct dxs_link *link, uint64_t now);
+
+/* Gives room for `size` bytes of records in a datagram on the sending session, or a refusal,
+ * counted. dxs_data_end() must follow, with no callback between. */
+dmxseal_verdict dxs_data_begin(dmxseal_member *member, const struct dxs_link *link, uint64_t now,
+                               size_t size, uint8_t **records);
+void dxs_data_end(dmxseal_member *member, struct dxs_link *link, uint8_t *records, size_t size,
+                  uint32_t stamp);
+
+/* Authenticates and decrypts a DATA message of legal size, and only if that succeeds and it is
+ * next in order moves any state. The verdict is not counted. */
+dmxseal_verdict dxs_data_open(dmxseal_member *member, uint64_t now, uint8_t *datagram, size_t size,
+                              struct dxs_link **link, const struct dxs_session **session);
+
+/* Writes a record's head and returns where its body goes. */
+uint8_t *dxs_record_begin(uint8_t *at, enum dxs_record type, size_t body_size);
+
+#endif

@@ -1,0 +1,173 @@
+/* What a member remembers. Times are on the caller's 64-bit clock, except those named `clock`,
+ * which are on the 32-bit one that we show to peers. A time named `until` is 0 when unused. */
+#ifndef DXS_LINK_STATE_H
+#define DXS_LINK_STATE_H
+
+#include "dmxseal/member.h"
+#include "link/freshness.h"
+#include "link/noise.h"
+
+#define DXS_NEVER UINT64_MAX
+
+/* The keys from one handshake. Both ends rank a link's sessions in the same order, which is what
+ * keeps packets in order across a rekey. */
+struct dxs_session {
+    uint8_t send_key[32], receive_key[32];
+    uint64_t created;
+    uint32_t rank; /* 0: this slot is free. */
+    uint32_t own_index, peer_index;
+    uint32_t next_send, next_receive;
+    struct dxs_proof proof; /* From the handshake; believed once the session is used. */
+    dmxseal_address address;
+    uint16_t datagram_max;
+    uint8_t key_index;
+};
+
+enum dxs_step { DXS_STEP_NONE, DXS_STEP_QUEUED, DXS_STEP_SENT };
+
+/* One side of a handshake in progress. */
+struct dxs_handshake {
+    uint8_t step;
+    uint8_t key_index;
+    dmxseal_address address;
+    uint64_t began;
+    uint8_t nonce[DXS_NONCE_SIZE];
+    struct dxs_noise noise;
+    uint8_t message[DXS_NOISE_SIZE]; /* Kept to be sent again. */
+};
+
+/* A handshake that we began. */
+struct dxs_attempt {
+    struct dxs_handshake handshake;
+    uint8_t cookie[DXS_COOKIE_SIZE];
+    uint8_t ephemeral[32];
+    uint32_t own_index;
+    uint64_t retry_at;
+};
+
+struct dxs_liveness {
+    uint64_t heard, ponged;
+    uint64_t asked; /* When the present round of PINGs began. */
+    uint64_t ping_at, probe_rest_until;
+    uint64_t contest_until, defended_until;
+    uint32_t round_trip_ms;
+    uint8_t contest_pings;
+    uint8_t probes_unanswered;
+    bool asking, quiet, lost;
+    bool contest_for_slot;
+    bool carried_large; /* Since the last probe of the path. */
+};
+
+struct dxs_reassembly {
+    uint32_t rank, next_counter;
+    uint16_t total, filled; /* A total of 0: nothing is in progress. */
+    uint8_t type;
+};
+
+struct dxs_profile {
+    uint32_t serial;
+    uint8_t size;
+    uint8_t bytes[DXS_PROFILE_SIZE_MAX];
+};
+
+/* What only a full member keeps for each link. */
+struct dxs_responder {
+    struct dxs_handshake answer; /* Its message is the INIT's while queued, then the ACCEPT's. */
+    uint64_t offered_until;      /* Cookies from before this time have been overtaken. */
+    uint64_t duplicated_until;
+    uint32_t revoked_acked;
+    uint16_t credential_size;
+    uint8_t credential[DMXSEAL_CREDENTIAL_MAX];
+};
+
+enum dxs_link_state { DXS_LINK_FREE, DXS_LINK_PENDING, DXS_LINK_UP };
+
+/* One sending, one draining, and one that awaits confirmation. */
+enum { DXS_SESSIONS = 3 };
+
+/* In memory a link is followed by a full member's dxs_responder, then the reassembly buffer. */
+struct dxs_link {
+    uint8_t state;
+    bool full;     /* The peer is a full member. */
+    bool upgraded; /* It has moved to a key that we prefer, which it does only once. */
+    uint16_t number;
+    uint16_t next_tag;
+    uint16_t datagram_limit;
+    uint8_t instance[DMXSEAL_ID_SIZE], id[DMXSEAL_ID_SIZE];
+    uint32_t last_rank, last_round, rekeys, profile_acked;
+    uint64_t since; /* When it came up; before that, when it last began a handshake. */
+    uint64_t rekey_at, profile_rest_until;
+    uint64_t sent, received, missed, late;
+    struct dxs_session *sending; /* Set while the link is up. */
+    struct dxs_session sessions[DXS_SESSIONS];
+    struct dxs_freshness freshness;
+    struct dxs_liveness liveness;
+    struct dxs_reassembly reassembly;
+    struct dxs_attempt attempt;
+    struct dxs_profile profile;
+};
+
+/* What is derived once from each of our keys. */
+struct dxs_identity {
+    uint8_t show[DMXSEAL_ID_SIZE], id[DMXSEAL_ID_SIZE];
+    uint8_t mac_key[32];
+};
+
+/* Answers to the SEEKs of this many rounds are taken, which spans the life of a cookie. */
+enum { DXS_ROUNDS_KEPT = 4 };
+
+struct dxs_round {
+    uint8_t nonce[DXS_NONCE_SIZE];
+    uint32_t clock;
+};
+
+struct dmxseal_member {
+    dmxseal_member_config config; /* With the defaults filled in. */
+    bool full;
+    uint8_t budget; /* Handshake steps left in this turn. */
+    uint16_t slots_touched, links_in_use, revoked_count;
+    uint32_t clock_offset; /* Random, so that stamps do not tell how long we have run. */
+    uint32_t round;        /* Of SEEKs; the first is 1. */
+    size_t link_stride;
+    uint8_t *links;
+    uint64_t *due; /* When each link next has work; apart, so that a tick reads little memory. */
+    uint8_t (*revoked)[DMXSEAL_ID_SIZE];
+    uint64_t deadline, seek_at, seek_rest_until, notice_rest_until, sweep_until;
+    uint8_t instance[DMXSEAL_ID_SIZE], full_member_id[DMXSEAL_ID_SIZE];
+    uint8_t pool[32], cookie_key[32];
+    struct dxs_identity identities[DMXSEAL_KEYS_MAX];
+    struct dxs_round rounds[DXS_ROUNDS_KEPT];
+    uint64_t drops[DMXSEAL_VERDICT_COUNT];
+    struct dxs_profile profile;
+};
+
+static inline uint32_t dxs_clock(const dmxseal_member *member, uint64_t now)
+{
+    return (uint32_t)now + member->clock_offset;
+}
+
+static inline struct dxs_link *dxs_link_at(const dmxseal_member *member, size_t number)
+{
+    return (struct dxs_link *)(void *)(member->links + number * member->link_stride);
+}
+
+/* For full members only. */
+static inline struct dxs_responder *dxs_responder(struct dxs_link *link)
+{
+    return (struct dxs_responder *)(void *)(link + 1);
+}
+
+static inline uint8_t *dxs_reassembly_buffer(const dmxseal_member *member, struct dxs_link *link)
+{
+    return (uint8_t *)(link + 1) + (member->full ? sizeof(struct dxs_responder) : 0);
+}
+
+/* Counts a refusal, and returns the verdict. */
+static inline dmxseal_verdict dxs_count(dmxseal_member *member, dmxseal_verdict verdict)
+{
+    if (verdict != DMXSEAL_OK)
+        member->drops[verdict]++;
+    return verdict;
+}
+
+#endif
