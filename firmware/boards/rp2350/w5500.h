@@ -1,0 +1,15 @@
+/* The board_net_ functions, on a W5500 used as a plain Ethernet controller (MACRAW). A chip that is
+ * missing, hangs or loses its settings is reset until it works. Meanwhile the link is down. */
+#ifndef RP2350_W5500_H
+#define RP2350_W5500_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Brings the chip up and checks on it, without waiting. Call it often. */
+void w5500_tend(uint64_t now_us);
+
+/* Whether board_net_receive() may have a frame. It costs no SPI transfer. */
+bool w5500_has_news(void);
+
+#endif
