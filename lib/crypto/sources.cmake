@@ -28,5 +28,7 @@ function(dmxseal_add_crypto target backend)
             list(APPEND options -fno-schedule-insns -fno-tree-loop-distribute-patterns)
         endif()
         set_source_files_properties(${c} PROPERTIES COMPILE_OPTIONS "${options}")
+        # Only handshakes run these, and their time is spent elsewhere.
+        set_property(SOURCE ${here}/sha256.c ${here}/x25519.c APPEND PROPERTY COMPILE_OPTIONS -Os)
     endif()
 endfunction()

@@ -1,4 +1,5 @@
-/* The ChaCha20 block function (RFC 8439, 2.3), with the rounds unrolled.
+/* The ChaCha20 block function (RFC 8439, 2.3). Six rounds are unrolled: all twenty would save 2% of
+ * the instructions for 1.6 KiB of flash.
  *
  * No rotation is an instruction of its own. Rows b and d are kept unrotated, and each use of them
  * applies the rotation that is owed in its shifted operand. Between rounds b owes 7 and d owes 8.
@@ -18,9 +19,10 @@ xd0 .req r10; xd1 .req r11; xd2 .req r12; xd3 .req lr
 .equ HEAD_C23, 56
 .equ SAVED_C01, 64
 .equ SAVED_C23, 72
-.equ STATE, 80          /* The arguments, as pushed. */
-.equ TEXT, 84
-.equ TEXT_END, 88
+.equ PASSES_LEFT, 80
+.equ STATE, 84          /* The arguments, as pushed. */
+.equ TEXT, 88
+.equ TEXT_END, 92
 .equ LOCALS, STATE
 
 /* A quarter round of the first round, when nothing is owed yet. */
@@ -55,20 +57,38 @@ xd0 .req r10; xd1 .req r11; xd2 .req r12; xd3 .req lr
     eor     \f, \g, \f, ror #20
 .endm
 
+/* While the halves of row c change places r8 is free, and `meanwhile` may use it. */
+.macro change_places save, load, meanwhile
+    strd    r8, r9, [sp, #\save]
+    \meanwhile
+    ldrd    r8, r9, [sp, #\load]
+.endm
+
+.macro set_passes
+    mov     r8, #3
+    str     r8, [sp, #PASSES_LEFT]
+.endm
+
+/* Nothing in the rounds touches the flags that this sets. */
+.macro count_pass
+    ldr     r8, [sp, #PASSES_LEFT]
+    subs    r8, r8, #1
+    str     r8, [sp, #PASSES_LEFT]
+.endm
+
 /* Begins with c0 and c1 in registers, and ends with c2 and c3, which it takes from `c23`. */
-.macro diagonal_round c23
+.macro diagonal_round c23, meanwhile
     two_quarters xa2, xb3, xc0, xd1, xa3, xb0, xc1, xd2
-    strd    xc0, xc1, [sp, #SAVED_C01]
-    ldrd    xc2, xc3, [sp, #\c23]
+    change_places SAVED_C01, \c23, \meanwhile
     two_quarters xa0, xb1, xc2, xd3, xa1, xb2, xc3, xd0
 .endm
 
-/* The other way about. */
-.macro column_round
+/* Begins and ends with c2 and c3 in registers. */
+.macro double_round meanwhile
     two_quarters xa2, xb2, xc2, xd2, xa3, xb3, xc3, xd3
-    strd    xc2, xc3, [sp, #SAVED_C23]
-    ldrd    xc0, xc1, [sp, #SAVED_C01]
+    change_places SAVED_C23, SAVED_C01
     two_quarters xa0, xb0, xc0, xd0, xa1, xb1, xc1, xd1
+    diagonal_round SAVED_C23, \meanwhile
 .endm
 
 /* Adds two rows of the state at r12 to r0-r7, of which r4-r7 owe a rotation. */
@@ -137,11 +157,11 @@ function dxs_chacha20_blocks
 
 .Lblock:
     first_quarter xa0, xb0, xc0, xd0
-    diagonal_round HEAD_C23
-    .rept 9
-    column_round
-    diagonal_round SAVED_C23
-    .endr
+    diagonal_round HEAD_C23, set_passes
+1:  double_round
+    double_round
+    double_round count_pass
+    bne     1b
 
     push    {r8-r12, lr}
     ldrd    r12, lr, [sp, #24 + STATE]

@@ -2,9 +2,64 @@
  * a product and so needs no carry flag. crypto/primitives.h has the contracts. */
 #include "function.inc"
 
-/* Stores [r1] + [r2] * r3 at r0, and keeps no register. The top word goes first, so that what
- * passes 2^255 can be the carry into the bottom one. */
-.macro add_scaled
+/* The stack frame of dxs_field_multiply and dxs_field_add_scaled, which share their ending. */
+.equ PRODUCT_SIZE, 64
+.equ ARGUMENTS, 64
+.equ FRAME, 72
+
+/* The product is made in two passes, each of all of a with four words of b in r4-r7. A window of
+ * four words slides up the product at lr, two words at a time, through six registers. */
+
+/* Adds a * (r4-r7) and `top` to the window. Then w0 is final, and `top` is the word above w3. */
+.macro row a, w0, w1, w2, w3, top
+    umaal   \w0, \top, \a, r4
+    umaal   \w1, \top, \a, r5
+    umaal   \w2, \top, \a, r6
+    umaal   \w3, \top, \a, r7
+.endm
+
+.macro two_rows at, w0, w1, w2, w3, w4, w5
+    ldrd    r2, r3, [r1, #\at]
+    ldrd    \w4, \w5, [lr, #\at]
+    row     r2, \w0, \w1, \w2, \w3, \w4
+    row     r3, \w1, \w2, \w3, \w4, \w5
+    strd    \w0, \w1, [lr, #\at]
+.endm
+
+function dxs_field_multiply
+    push    {r0, r2, r4-r11, lr}
+    sub     sp, #PRODUCT_SIZE / 2
+    .irp zero, r4, r5, r6, r7
+    movs    \zero, #0
+    .endr
+    push    {r4-r7}                     /* The first pass adds to a lower half of zeros. */
+    push    {r4-r7}
+    mov     lr, sp
+
+1:  ldm     r2, {r4-r7}
+    movs    r0, #0
+    mov     r8, r0
+    umull   r9, r10, r0, r0
+    two_rows 0, r0, r8, r9, r10, r11, r12
+    two_rows 8, r9, r10, r11, r12, r0, r8
+    two_rows 16, r11, r12, r0, r8, r9, r10
+    two_rows 24, r0, r8, r9, r10, r11, r12
+    strd    r9, r10, [lr, #32]
+    strd    r11, r12, [lr, #40]
+    ldrd    r0, r2, [sp, #ARGUMENTS]    /* The result and b. */
+    adds    r2, #16
+    mov     r3, sp
+    cmp     lr, r3
+    add     lr, lr, #16
+    beq     1b
+
+    mov     r1, sp                      /* 2^256 is 38. */
+    add     r2, sp, #PRODUCT_SIZE / 2
+    movs    r3, #38
+
+/* Stores [r1] + [r2] * r3 at r0. The top word goes first, so that what passes 2^255 can be the
+ * carry into the bottom one. */
+.Ladd_scaled:
     ldr     r12, [r1, #28]
     ldr     r4, [r2, #28]
     mov     lr, #0
@@ -28,12 +83,14 @@
     umaal   r6, lr, r10, r3
     add     r7, lr, r12, lsr #1
     stm     r0!, {r4-r7}
-.endm
+    add     sp, #FRAME
+    pop     {r4-r11, pc}
+end_function dxs_field_multiply
 
 function dxs_field_add_scaled
     push    {r4-r11, lr}
-    add_scaled
-    pop     {r4-r11, pc}
+    sub     sp, #FRAME
+    b       .Ladd_scaled
 end_function dxs_field_add_scaled
 
 function dxs_field_subtract
@@ -59,60 +116,6 @@ function dxs_field_subtract
     stm     r0, {r3-r10}
     pop     {r4-r11, pc}
 end_function dxs_field_subtract
-
-/* The product is made in two passes, each of all of a with the four words of b in r4-r7. A window
- * of four words slides up the product, two words at a time, through six registers. */
-
-/* Adds a * (r4-r7) and `top` to the window. Then w0 is final, and `top` is the word above w3. */
-.macro row a, w0, w1, w2, w3, top
-    umaal   \w0, \top, \a, r4
-    umaal   \w1, \top, \a, r5
-    umaal   \w2, \top, \a, r6
-    umaal   \w3, \top, \a, r7
-.endm
-
-/* `at` is the offset in a, and `pass` that in b. The second pass takes in the first's words. */
-.macro two_rows pass, at, w0, w1, w2, w3, w4, w5
-    ldrd    r2, r3, [r1, #\at]
-    .if \pass == 0
-    movs    \w4, #0
-    movs    \w5, #0
-    .else
-    ldrd    \w4, \w5, [sp, #\pass + \at]
-    .endif
-    row     r2, \w0, \w1, \w2, \w3, \w4
-    row     r3, \w1, \w2, \w3, \w4, \w5
-    strd    \w0, \w1, [sp, #\pass + \at]
-.endm
-
-.macro product_pass pass
-    ldm     lr!, {r4-r7}
-    .irp word, r0, r8, r9, r10
-    movs    \word, #0
-    .endr
-    two_rows \pass, 0, r0, r8, r9, r10, r11, r12
-    two_rows \pass, 8, r9, r10, r11, r12, r0, r8
-    two_rows \pass, 16, r11, r12, r0, r8, r9, r10
-    two_rows \pass, 24, r0, r8, r9, r10, r11, r12
-    strd    r9, r10, [sp, #\pass + 32]
-    strd    r11, r12, [sp, #\pass + 40]
-.endm
-
-function dxs_field_multiply
-    push    {r0, r4-r11, lr}
-    sub     sp, #64
-    mov     lr, r2
-    product_pass 0
-    product_pass 16
-
-    ldr     r0, [sp, #64]
-    mov     r1, sp
-    add     r2, sp, #32
-    movs    r3, #38
-    add_scaled
-    add     sp, #68
-    pop     {r4-r11, pc}
-end_function dxs_field_multiply
 
 function dxs_field_select
     push    {r4-r10, lr}

@@ -1,11 +1,11 @@
-/* Each function has a section of its own, so that the linker can drop it if it is unused. */
+/* What every assembly file begins with. */
 #include "target.inc"
 
 .syntax unified
 .thumb
+.text
 
 .macro function name
-    .section .text.\name, "ax", %progbits
     .global \name
     .hidden \name
     .type \name, %function
