@@ -1,0 +1,43 @@
+# The programs behind `make bench-m33`. Needs cmake/arm-none-eabi.cmake.
+cmake_minimum_required(VERSION 3.18)
+project(bench_m33 C)
+
+get_filename_component(root ../.. ABSOLUTE)
+set(CMAKE_C_STANDARD 11)
+add_subdirectory(${root} dmxseal)
+include(${root}/cmake/flags.cmake)
+include(${root}/firmware/cortex-m/image.cmake)
+
+function(bench_image name library)
+    cortex_m_image(${name} ${root}/firmware/cortex-m/mps2-an505.ld
+                   ${ARGN} measure.c ${root}/firmware/cortex-m/semihosting.c)
+    target_link_libraries(${name} PRIVATE ${library})
+endfunction()
+
+# Links the functions of a header whose names match, and all that they call. It is never run.
+function(size_image name header pattern library)
+    file(READ ${root}/include/dmxseal/${header} text)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/include/dmxseal/${header})
+    string(REGEX MATCHALL "${pattern}[a-z0-9_]+\\(" functions "${text}")
+    list(TRANSFORM functions REPLACE "(.*)\\(" "LINKER:--require-defined=\\1")
+    add_executable(${name} $<TARGET_OBJECTS:memory>)
+    set_target_properties(${name} PROPERTIES SUFFIX .elf)
+    target_link_options(${name} PRIVATE ${functions} LINKER:--entry=0,-Map=${name}.map)
+    target_link_libraries(${name} PRIVATE ${library})
+endfunction()
+
+add_library(memory OBJECT ${root}/firmware/cortex-m/memory.c)
+target_include_directories(memory PRIVATE ${root}/lib)
+
+add_library(portable STATIC ${root}/lib/base/bytes.c)
+target_include_directories(portable PRIVATE ${root}/include ${root}/lib)
+dmxseal_add_crypto(portable portable)
+
+bench_image(ciphers dmxseal ciphers.c ../experiment.c)
+bench_image(portable-ciphers portable ciphers.c ../experiment.c)
+bench_image(packets dmxseal packets.c show.c)
+
+size_image(size-crypto crypto.h dmxseal_crypto_ dmxseal)
+size_image(size-portable crypto.h dmxseal_crypto_ portable)
+size_image(size-box box.h dmxseal_box_ dmxseal)
+size_image(size-link member.h dmxseal_member_ dmxseal)

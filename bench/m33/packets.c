@@ -1,0 +1,166 @@
+/* From a received datagram to slots and to merged output, and what the link layer needs in all. */
+#include "base/bytes.h"
+#include "bench/m33/show.h"
+#include "dmxseal/lighting.h"
+#include "dmxseal/receiver.h"
+#include "firmware/cortex-m/start.h"
+#include "lighting/frames.h"
+#include "lighting/sacn.h"
+
+enum { SLOTS = DMXSEAL_SLOTS_MAX, SACN_SIZE = SACN_SLOTS_AT + SLOTS, FRAME_SIZE = 680 };
+enum { FRAMES = 20, FRAME_MS = 20 };
+
+/* What the node's callback has made of the last packet. */
+static dmxseal_receiver *receiver; /* NULL to stop at the slots. */
+static dmxseal_levels parsed;
+static const uint8_t *output;
+
+static uint8_t sent[ROLES][SLOTS];
+
+static void on_packet(void *context, int link, const dmxseal_packet *packet)
+{
+    (void)context, (void)link;
+    if (receiver) {
+        if (dmxseal_receiver_take(receiver, show_now(), packet))
+            output = dmxseal_receiver_levels(receiver);
+    } else if (dmxseal_levels_parse(&parsed, packet->payload, packet->payload_size)) {
+        output = parsed.slots;
+    }
+}
+
+static void write_sacn(uint8_t sacn[SACN_SIZE], enum role desk, uint8_t start_code)
+{
+    static const uint8_t preamble[16] = {0, 16, 0, 0, 'A', 'S', 'C', '-', 'E', '1', '.', '1', '7'};
+    static const uint8_t lengths_at[] = {SACN_ROOT_LENGTH_AT, SACN_FRAMING_LENGTH_AT,
+                                         SACN_DMP_LENGTH_AT};
+    static uint8_t sequence[ROLES];
+
+    memset(sacn, 0, SACN_SIZE);
+    memcpy(sacn, preamble, sizeof preamble);
+    for (size_t i = 0; i < sizeof lengths_at; i++)
+        store_be16(sacn + lengths_at[i], (uint16_t)(SACN_LENGTH_FLAGS + SACN_SIZE - lengths_at[i]));
+    store_be32(sacn + SACN_ROOT_VECTOR_AT, SACN_ROOT_DATA);
+    memset(sacn + SACN_CID_AT, (int)desk, DMXSEAL_CID_SIZE);
+    store_be32(sacn + SACN_FRAMING_VECTOR_AT, SACN_FRAMING_DATA);
+    sacn[SACN_PRIORITY_AT] = DMXSEAL_PRIORITY_DEFAULT;
+    sacn[SACN_SEQUENCE_AT] = sequence[desk]++;
+    store_be16(sacn + SACN_UNIVERSE_AT, SHOW_UNIVERSE);
+    store_be16(sacn + SACN_DMP_VECTOR_AT, SACN_DMP_SET_PROPERTY);
+    store_be32(sacn + SACN_DMP_ADDRESSING_AT, 1);
+    store_be16(sacn + SACN_COUNT_AT, SLOTS + 1);
+    sacn[SACN_START_CODE_AT] = start_code;
+}
+
+/* Sends the slots in an Ethernet frame, and returns what they cost the node. */
+static uint32_t send_slots(enum role desk, uint8_t start_code, const uint8_t slots[SLOTS])
+{
+    const uint8_t mac[ETHERNET_MAC_SIZE] = {2, 0, 0, 0, 0, (uint8_t)desk};
+    uint8_t sacn[SACN_SIZE];
+    uint8_t frame[FRAME_SIZE];
+    dmxseal_packet packet = {.payload = sacn,
+                             .payload_size = sizeof sacn,
+                             .source = DMXSEAL_IPV4(10, 0, 0, (uint8_t)desk, DMXSEAL_SACN_PORT)};
+
+    write_sacn(sacn, desk, start_code);
+    memcpy(sacn + SACN_SLOTS_AT, slots, SLOTS);
+    dxs_sacn_group(&packet.destination, SHOW_UNIVERSE, false);
+    packet.frame = frame;
+    packet.frame_size = dxs_frame_udp(frame, sizeof frame, dxs_mac_broadcast, mac, &packet);
+    require(packet.frame_size == FRAME_SIZE, "the frame has 680 bytes");
+
+    show_run(FRAME_MS);
+    output = NULL;
+    return show_send(desk, &packet).instructions;
+}
+
+/* Every slot changes in every frame, which is the most work for a merge. */
+static uint32_t send_new_levels(enum role desk)
+{
+    uint8_t steps[SLOTS];
+
+    seeded_bytes(steps, sizeof steps);
+    for (size_t slot = 0; slot < SLOTS; slot++)
+        sent[desk][slot] = (uint8_t)(sent[desk][slot] + 1 + steps[slot] % 255);
+    return send_slots(desk, DMXSEAL_START_LEVELS, sent[desk]);
+}
+
+static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
+
+static uint32_t worst_to_slots(void)
+{
+    uint32_t worst = 0;
+
+    for (unsigned frame = 0; frame < FRAMES; frame++) {
+        const enum role desk = frame % 2 ? BACKUP_DESK : MAIN_DESK;
+
+        worst = larger(worst, send_new_levels(desk));
+        require(output && parsed.slot_count == SLOTS && memcmp(output, sent[desk], SLOTS) == 0,
+                "the slots arrive as they were sent");
+    }
+    return worst;
+}
+
+/* With a priority for each address, the main desk wins every third slot, the backup the next, and
+ * they tie on the rest. */
+static uint8_t address_priority(enum role desk, size_t slot)
+{
+    return slot % 3 == (size_t)desk ? 150 : 100;
+}
+
+static uint8_t merged_level(dmxseal_merge merge, bool by_address, enum role latest, size_t slot)
+{
+    if (by_address && slot % 3 != 0)
+        return sent[slot % 3][slot];
+    if (merge == DMXSEAL_MERGE_LTP)
+        return sent[latest][slot];
+    return (uint8_t)larger(sent[MAIN_DESK][slot], sent[BACKUP_DESK][slot]);
+}
+
+/* Both desks send to one receiver. The count starts once both are part of the output. */
+static uint32_t worst_to_merged(dmxseal_merge merge, bool by_address)
+{
+    static uint64_t memory[DMXSEAL_RECEIVER_SIZE(2) / sizeof(uint64_t)];
+    const dmxseal_receiver_config config = {
+        .size = sizeof config, .protocol = DMXSEAL_SACN, .universe = SHOW_UNIVERSE, .merge = merge};
+    uint32_t worst = 0;
+
+    receiver = dmxseal_receiver_start(memory, sizeof memory, &config);
+    require(receiver != NULL, "the receiver starts");
+    for (unsigned frame = 0; frame < 2 * FRAMES; frame++) {
+        const enum role desk = frame % 2 ? BACKUP_DESK : MAIN_DESK;
+        uint8_t priorities[SLOTS];
+        uint32_t cost = 0;
+
+        for (size_t slot = 0; slot < SLOTS; slot++)
+            priorities[slot] = address_priority(desk, slot);
+        if (by_address)
+            cost = send_slots(desk, DMXSEAL_START_PRIORITIES, priorities);
+        cost = larger(cost, send_new_levels(desk));
+        if (frame < FRAMES)
+            continue;
+        worst = larger(worst, cost);
+        for (size_t slot = 0; slot < SLOTS; slot++)
+            require(output && output[slot] == merged_level(merge, by_address, desk, slot),
+                    "the output is the merge of both desks");
+    }
+    return worst;
+}
+
+int main(void)
+{
+    measure_start();
+    show_start(on_packet);
+    report("packet_open_sacn", worst_to_slots());
+    report("packet_merge_htp", worst_to_merged(DMXSEAL_MERGE_HTP, false));
+    report("packet_merge_ltp", worst_to_merged(DMXSEAL_MERGE_LTP, false));
+    report("packet_merge_address_priority", worst_to_merged(DMXSEAL_MERGE_HTP, true));
+    show_run(2 * SHOW_REKEY_MS);
+    require(show_has_rekeyed(), "the link has been rekeyed");
+
+    report("link_longest_call", show_worst(NODE).instructions);
+    report("link_ram_bytes", show_node_ram());
+    report("link_stack_bytes",
+           larger(show_worst(NODE).stack_bytes,
+                  larger(show_worst(MAIN_DESK).stack_bytes, show_worst(BACKUP_DESK).stack_bytes)));
+    return 0;
+}

@@ -1,0 +1,85 @@
+"""Runs the benchmarks under QEMU, writes their figures as JSON, and fails if one is over its limit.
+
+Usage: report.py BUILD_FOLDER REPORT.json
+"""
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+KIB = 1024
+
+# Instructions, unless the key ends in _bytes.
+LIMITS = {
+    "aead_seal_513": 10_000,
+    "aead_open_513": 10_000,
+    "aead_open_513_unaligned": 10_000,
+    "packet_open_sacn": 14_000,
+    "box_seal_513": 144_552,
+    "box_open_513": 69_739,
+    "x25519": 800_000,
+    "portable_aead_seal_513": 15_000,
+    "portable_aead_open_513": 15_000,
+    "packet_merge_htp": 20_000,
+    "packet_merge_ltp": 20_000,
+    "packet_merge_address_priority": 20_000,
+    "link_flash_bytes": 20 * KIB,
+    "link_ram_bytes": 4 * KIB,
+    "link_stack_bytes": 2 * KIB,
+}
+
+QEMU = ["qemu-system-arm", "-M", "mps2-an505", "-display", "none", "-monitor", "none",
+        "-serial", "none", "-nic", "none", "-icount", "shift=7,sleep=off",
+        "-semihosting-config", "enable=on,target=native", "-kernel"]
+
+
+def output_of(*command: str | Path) -> str:
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, timeout=600, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{done.stdout}{command[0]} failed on {command[-1]}")
+    return done.stdout
+
+
+def run(image: Path) -> dict[str, int]:
+    lines = re.findall(r"^(\w+)=(\d+)$", output_of(*QEMU, image), re.MULTILINE)
+    return {key: int(value) for key, value in lines}
+
+
+def flash_and_ram(image: Path) -> tuple[int, int]:
+    text, data, bss = map(int, output_of("arm-none-eabi-size", image).splitlines()[1].split()[:3])
+    return text + data, data + bss
+
+
+def measure(build: Path) -> dict[str, int]:
+    figures = run(build / "ciphers.elf") | run(build / "packets.elf")
+    for part in ("crypto", "box", "link"):
+        figures[f"{part}_flash_bytes"] = flash_and_ram(build / f"size-{part}.elf")[0]
+    for key, value in run(build / "portable-ciphers.elf").items():
+        if not key.startswith("box_"):
+            figures[f"portable_{key}"] = value
+    figures["portable_crypto_flash_bytes"] = flash_and_ram(build / "size-portable.elf")[0]
+    return figures
+
+
+def main(build: Path, report: Path) -> int:
+    report.unlink(missing_ok=True)
+    figures = measure(build)
+    over = [key for key, limit in LIMITS.items() if figures[key] > limit]
+    about = {"version": 1, "machine": "QEMU mps2-an505",
+             "compiler": output_of("arm-none-eabi-gcc", "--version").splitlines()[0]}
+    report.write_text(json.dumps({**about, **figures, "limits": LIMITS}, indent=2) + "\n")
+
+    print(f"{'Cortex-M33 under QEMU: instructions':<36}{'':>10}{'at most':>10}")
+    for key in sorted(figures, key=lambda key: key.endswith("_bytes")):
+        limit = f"{LIMITS[key]:>10,}" if key in LIMITS else ""
+        print(f"{key:<36}{figures[key]:>10,}{limit}{'  OVER' if key in over else ''}")
+    print(f"Written to {report}")
+    return 1 if over else 0
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    sys.exit(main(*map(Path, sys.argv[1:])))

@@ -1,0 +1,14 @@
+# make bench-m33: instructions, flash, RAM and stack on a Cortex-M33, checked against their limits.
+TEST_BUILDS += bench-m33-images
+TEST_TARGETS += bench-m33
+
+.PHONY: bench-m33-images bench-m33
+bench-m33-images:
+	@$(NEED) cross
+	cmake -S bench/m33 -B build/bench-m33 -G Ninja -DDMXSEAL_WERROR=ON \
+		-DCMAKE_BUILD_TYPE=MinSizeRel -DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/arm-none-eabi.cmake"
+	cmake --build build/bench-m33 -j $(JOBS)
+
+bench-m33: bench-m33-images
+	@$(NEED) qemu
+	@$(PYTHON) -B bench/m33/report.py build/bench-m33 build/bench-m33.json
