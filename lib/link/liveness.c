@@ -97,9 +97,9 @@ static uint32_t retry_ms(const struct dxs_link *link)
 
     if (liveness->contest_until != 0)
         return DXS_CONTEST_MS / DXS_CONTEST_PINGS;
-    if (liveness->lost || usual > DXS_PING_MS)
-        return DXS_PING_MS;
-    return link->sending->next_receive == 0 ? DXS_RETRY_MS : usual;
+    if (link->sending->next_receive == 0 && !liveness->lost)
+        return DXS_RETRY_MS; /* The PING is the session's confirmation. */
+    return liveness->lost || usual > DXS_PING_MS ? DXS_PING_MS : usual;
 }
 
 static void note_silence(const dmxseal_member *member, struct dxs_link *link, uint64_t now)
@@ -188,7 +188,9 @@ dmxseal_verdict dxs_liveness_pong(dmxseal_member *member, struct dxs_link *link,
     if (round_trip_ms > DXS_DEAD_MS)
         return DMXSEAL_DROP_BAD_RECORD;
     dxs_freshness_add(&link->freshness, proof, dxs_clock(member, now));
-    liveness->round_trip_ms = (liveness->round_trip_ms + round_trip_ms) / 2;
+    liveness->round_trip_ms =
+        liveness->measured ? (liveness->round_trip_ms + round_trip_ms) / 2 : round_trip_ms;
+    liveness->measured = true;
     liveness->ponged = now;
     if (load_be16(body + DXS_PONG_DATAGRAM_AT) >= link->sending->datagram_max) {
         link->datagram_limit = link->sending->datagram_max;

@@ -20,7 +20,8 @@ bool dmxseal_member_link(const dmxseal_member *member, uint64_t now, int link,
     info->full_member = up->full;
     info->quiet = up->liveness.quiet;
     info->lost = up->liveness.lost;
-    info->slow = 4 * up->liveness.round_trip_ms > 3 * member->config.max_age_ms;
+    info->slow =
+        up->liveness.measured && 4 * up->liveness.round_trip_ms > 3 * member->config.max_age_ms;
     info->duplicated = member->full && now < dxs_responder(up)->duplicated_until;
     info->key_index = up->sending->key_index;
     info->datagram_limit = up->datagram_limit;

@@ -53,6 +53,7 @@ struct dxs_liveness {
     uint32_t round_trip_ms;
     uint8_t contest_pings;
     uint8_t probes_unanswered;
+    bool measured; /* Until the first PONG, the round trip is the handshake's, and too high. */
     bool asking, quiet, lost;
     bool contest_for_slot;
     bool carried_large; /* Since the last probe of the path. */

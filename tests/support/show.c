@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "base/address.h"
+#include "link/links.h"
+#include "link/session.h"
 
 /* A cue: a mark, the sender's place, its number, and the show's time when it was sent. */
 enum { CUE_SIZE = 60, CUE_SENDER_AT = 4, CUE_NUMBER_AT = 5, CUE_TIME_AT = 9 };
@@ -339,6 +341,20 @@ void show_expect_light(struct show *show, struct player *from, struct player *to
 struct datagram show_intercept_cue(struct show *show, struct player *from, struct player *to)
 {
     assert_true(player_cue(from, to));
+    show->log[show->logged - 1].due = SHOW_NEVER;
+    return show->log[show->logged - 1];
+}
+
+struct datagram show_seal_records(struct show *show, struct player *from, struct player *to,
+                                  const void *records, size_t size)
+{
+    struct dxs_link *link = dxs_link_if_up(from->member, player_link(from, to));
+    uint8_t *room = from->outgoing;
+
+    assert_non_null(link);
+    assert_int_equal(dxs_data_begin(from->member, link, player_now(from), size, &room), DMXSEAL_OK);
+    memcpy(room, records, size);
+    dxs_data_end(from->member, link, room, size, dxs_clock(from->member, player_now(from)));
     show->log[show->logged - 1].due = SHOW_NEVER;
     return show->log[show->logged - 1];
 }

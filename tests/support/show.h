@@ -92,6 +92,10 @@ void show_expect_light(struct show *show, struct player *from, struct player *to
 /* Sends a cue and takes its datagram off the network. */
 struct datagram show_intercept_cue(struct show *show, struct player *from, struct player *to);
 
+/* Seals any bytes as the records of a datagram, and keeps it off the network. */
+struct datagram show_seal_records(struct show *show, struct player *from, struct player *to,
+                                  const void *records, size_t size);
+
 /* Puts a copy on the network, past the meddler. */
 void show_post(struct show *show, const struct datagram *datagram);
 
