@@ -1,0 +1,57 @@
+/* What a gateway is told to do, by its flags and its config file. */
+#ifndef GATEWAY_CONFIG_CONFIG_H
+#define GATEWAY_CONFIG_CONFIG_H
+
+#include <limits.h>
+#include <net/if.h>
+
+#include "dmxseal/member.h"
+#include "gateway/inside/inside.h"
+#include "gateway/outside/peers.h"
+#include "switch/switch.h"
+
+/* What only a restart can change. It is compared as bytes, so it always starts out zeroed. */
+struct config_ports {
+    char inside[IFNAMSIZ], tap[IFNAMSIZ], outside[IFNAMSIZ];
+    dmxseal_subnet tap_address;
+    struct udp_options udp;
+    bool has_listen;
+    dmxseal_address listen;
+    bool discovery;
+    unsigned max_links; /* 0 for the default, which depends on the key. */
+    char state[PATH_MAX];
+};
+
+/* What a reload can change. */
+struct config_live {
+    size_t key_count, peer_count;
+    char key_paths[DMXSEAL_KEYS_MAX][PATH_MAX];
+    struct peer_name peers[PEERS_MAX];
+    char name[DMXSEAL_NAME_MAX + 1]; /* Empty for the default. */
+    bool has_universes;
+    dxs_switch_settings policy; /* Only `wants` and what is allowed. */
+    unsigned dscp;
+    uint32_t max_age_ms, rekey_ms;
+};
+
+struct config {
+    struct config_ports ports;
+    struct config_live live;
+    char file[PATH_MAX]; /* Of --config, or empty. */
+    bool check_only;
+};
+
+enum config_result { CONFIG_OK, CONFIG_BAD_FLAGS, CONFIG_BAD_FILE };
+
+/* Reads the flags in argv[1] onward, and the file that they may name. A flag overrides the file's
+ * key of the same name. */
+enum config_result config_load(struct config *config, int argc, char *const *argv,
+                               struct problem *problem);
+
+bool config_same_ports(const struct config_ports *a, const struct config_ports *b);
+
+/* Reads the keys, and checks that they go together. The caller wipes them. */
+bool config_load_keys(const struct config *config, dmxseal_key keys[DMXSEAL_KEYS_MAX],
+                      struct problem *problem);
+
+#endif

@@ -1,0 +1,261 @@
+#include "gateway/control.h"
+
+#include <errno.h>
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "gateway/control_client.h"
+#include "gateway/escape.h"
+#include "gateway/os/clock.h"
+#include "gateway/os/job.h"
+#include "gateway/os/net.h"
+
+enum { CLIENTS_MAX = 32, REQUEST_MAX = 4096, PATIENCE_MS = 5000 };
+
+/* A slot is free when it has no stream. While a job or a held reply is pending the stream is idle,
+ * so nothing can end the client under them. */
+struct control_client {
+    struct control *control;
+    struct bufferevent *stream;
+    uint64_t number; /* In order of arrival. */
+    json_t *held;
+    uint64_t ticket;
+    struct job *job;
+    json_t *(*build)(void *);
+    void *data;
+    char *text; /* What the job made. */
+};
+
+struct control {
+    struct event_base *loop;
+    int folder, socket;
+    struct event *on_connection;
+    control_handler *handler;
+    void *context;
+    uint64_t arrivals;
+    struct control_client clients[CLIENTS_MAX];
+};
+
+static void end(struct control_client *client)
+{
+    json_decref(client->held);
+    if (client->stream)
+        bufferevent_free(client->stream);
+    *client = (struct control_client){0};
+}
+
+static void on_written(struct bufferevent *stream, void *client)
+{
+    (void)stream;
+    end(client);
+}
+
+static void on_trouble(struct bufferevent *stream, short what, void *client)
+{
+    (void)stream, (void)what;
+    end(client);
+}
+
+static void free_text(const void *text, size_t size, void *same_text)
+{
+    (void)text, (void)size;
+    free(same_text);
+}
+
+/* Takes over `text`. */
+static void send_text(struct control_client *client, char *text)
+{
+    struct evbuffer *out = bufferevent_get_output(client->stream);
+
+    if (!text || evbuffer_add_reference(out, text, strlen(text), free_text, text) != 0) {
+        free(text);
+        end(client);
+        return;
+    }
+    evbuffer_add(out, "\n", 1);
+    bufferevent_setcb(client->stream, NULL, on_written, on_trouble, client);
+    bufferevent_enable(client->stream, EV_WRITE);
+}
+
+/* Takes over `reply`. */
+static char *text_of(json_t *reply)
+{
+    char *text = json_dumps(reply, JSON_COMPACT);
+
+    json_decref(reply);
+    return text;
+}
+
+void control_refuse(struct control_client *client, const char *error)
+{
+    char safe[2 * sizeof(struct problem)];
+
+    escape_into(safe, sizeof safe, error);
+    send_text(client, text_of(json_pack("{sbss}", "ok", false, "error", safe)));
+}
+
+static void build_text(void *context)
+{
+    struct control_client *client = context;
+
+    client->text = text_of(client->build(client->data));
+}
+
+static void send_built(void *context)
+{
+    struct control_client *client = context;
+
+    client->job = NULL;
+    send_text(client, client->text);
+}
+
+bool control_reply_built(struct control_client *client, json_t *(*build)(void *), void *data)
+{
+    client->build = build;
+    client->data = data;
+    client->job = job_start(client->control->loop, build_text, send_built, client);
+    if (client->job)
+        return true;
+    control_refuse(client, "the gateway is short of threads or files; try again");
+    return false;
+}
+
+void control_reply_later(struct control_client *client, uint64_t ticket, json_t *reply)
+{
+    client->held = reply;
+    client->ticket = ticket;
+    if (!reply)
+        end(client);
+}
+
+void control_release(struct control *control, uint64_t ticket, const char *error)
+{
+    for (size_t i = 0; i < CLIENTS_MAX; i++) {
+        struct control_client *client = &control->clients[i];
+        json_t *reply = client->held;
+
+        if (!reply || client->ticket > ticket)
+            continue;
+        client->held = NULL;
+        if (error) {
+            json_decref(reply);
+            control_refuse(client, error);
+        } else {
+            send_text(client, text_of(reply));
+        }
+    }
+}
+
+static void on_request(struct bufferevent *stream, void *context)
+{
+    struct control_client *client = context;
+    struct evbuffer *in = bufferevent_get_input(stream);
+    size_t size;
+    char *line = evbuffer_readln(in, &size, EVBUFFER_EOL_LF);
+
+    if (!line && evbuffer_get_length(in) < REQUEST_MAX)
+        return;
+    bufferevent_disable(stream, EV_READ);
+
+    json_t *request = line ? json_loadb(line, size, 0, NULL) : NULL;
+
+    if (json_is_object(request))
+        client->control->handler(client->control->context, client, request);
+    else
+        control_refuse(client, "a request is one JSON object on one line of at most 4096 bytes");
+    json_decref(request);
+    free(line);
+}
+
+/* With every slot taken the oldest client that we are waiting for goes, so that idle clients
+ * cannot keep a revocation out. */
+static struct control_client *make_room(struct control *self)
+{
+    struct control_client *oldest = NULL;
+
+    for (size_t i = 0; i < CLIENTS_MAX; i++) {
+        struct control_client *client = &self->clients[i];
+
+        if (!client->job && !client->held && (!oldest || client->number < oldest->number))
+            oldest = client;
+    }
+    if (oldest)
+        end(oldest);
+    return oldest;
+}
+
+static void on_connection(int socket, short what, void *context)
+{
+    struct control *self = context;
+    const struct timeval patience = clock_interval(PATIENCE_MS);
+    int connection = accept4(socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    struct control_client *client = connection < 0 ? NULL : make_room(self);
+
+    (void)what;
+    if (client)
+        client->stream = bufferevent_socket_new(self->loop, connection, BEV_OPT_CLOSE_ON_FREE);
+    if (!client || !client->stream) {
+        net_close(&connection);
+        return;
+    }
+    client->control = self;
+    client->number = ++self->arrivals;
+    bufferevent_setcb(client->stream, on_request, NULL, on_trouble, client);
+    bufferevent_setwatermark(client->stream, EV_READ, 0, REQUEST_MAX);
+    bufferevent_set_timeouts(client->stream, &patience, &patience);
+    bufferevent_disable(client->stream, EV_WRITE);
+    bufferevent_enable(client->stream, EV_READ);
+}
+
+static bool listen_privately(int socket, const struct sockaddr_un *address)
+{
+    const mode_t usual = umask(0177);
+    const bool bound = bind(socket, (const struct sockaddr *)address, sizeof *address) == 0;
+
+    umask(usual);
+    return bound && listen(socket, SOMAXCONN) == 0;
+}
+
+struct control *control_open(struct event_base *loop, const char *state, int folder,
+                             control_handler *handler, void *context, struct problem *problem)
+{
+    const struct sockaddr_un address = control_address(state, folder);
+    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+    unlinkat(folder, CONTROL_SOCKET_NAME, 0);
+    if (listener < 0 || !listen_privately(listener, &address)) {
+        problem_set(problem, "cannot make the control socket in %s: %s", state, strerror(errno));
+        net_close(&listener);
+        return NULL;
+    }
+
+    struct control *self = must_allocate(1, sizeof *self);
+
+    self->loop = loop;
+    self->folder = folder;
+    self->socket = listener;
+    self->handler = handler;
+    self->context = context;
+    self->on_connection = loop_on_readable(loop, listener, on_connection, self);
+    json_object_seed(0); /* Before threads can race to do it. */
+    return self;
+}
+
+void control_close(struct control *control)
+{
+    if (!control)
+        return;
+    for (size_t i = 0; i < CLIENTS_MAX; i++) {
+        if (control->clients[i].job)
+            job_finish(control->clients[i].job);
+        end(&control->clients[i]);
+    }
+    unlinkat(control->folder, CONTROL_SOCKET_NAME, 0);
+    loop_cancel(&control->on_connection);
+    close(control->socket);
+    free(control);
+}

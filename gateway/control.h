@@ -1,0 +1,34 @@
+/* The control socket: one JSON request in, one JSON reply out. */
+#ifndef GATEWAY_CONTROL_H
+#define GATEWAY_CONTROL_H
+
+#include <jansson.h>
+
+#include "gateway/os/loop.h"
+#include "gateway/problem.h"
+
+struct control;
+struct control_client;
+
+/* Must call exactly one of the control_reply functions, or control_refuse(), before it returns. */
+typedef void control_handler(void *context, struct control_client *client, const json_t *request);
+
+/* The caller holds the lock on the folder, so a socket found there is stale and is replaced. */
+struct control *control_open(struct event_base *loop, const char *state, int folder,
+                             control_handler *handler, void *context, struct problem *problem);
+
+void control_refuse(struct control_client *client, const char *error);
+
+/* Replies with build(data), which runs on another thread and must free `data`. Returns false,
+ * having refused the request, if it will not be called. */
+bool control_reply_built(struct control_client *client, json_t *(*build)(void *), void *data);
+
+/* Takes over `reply`, and holds it until control_release() is given this ticket or a later one. */
+void control_reply_later(struct control_client *client, uint64_t ticket, json_t *reply);
+
+/* Sends held replies, or `error` in their place unless that is NULL. */
+void control_release(struct control *control, uint64_t ticket, const char *error);
+
+void control_close(struct control *control);
+
+#endif

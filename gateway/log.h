@@ -1,0 +1,32 @@
+/* The log: one line for each change of state, on standard error. */
+#ifndef GATEWAY_LOG_H
+#define GATEWAY_LOG_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Each topic has its own allowance of 40 lines at once and one a second after that, so a flood of
+ * one kind cannot hide the others. */
+enum log_topic { LOG_GATEWAY, LOG_LINKS, LOG_ALARMS, LOG_TOPIC_COUNT };
+
+enum { LOG_RECENT = 64 };
+
+struct log_entry {
+    uint64_t at_ms;
+    char text[640];
+};
+
+/* Starts the thread that writes, so that a reader who stops reading costs lines and no frames.
+ * Lines logged earlier wait for it. */
+void log_start(void);
+
+/* Writes what is waiting, giving up after a second. */
+void log_stop(void);
+
+/* For the loop's thread only. Text from the network must be escaped first. */
+void log_line(enum log_topic topic, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Copies the latest lines, oldest first, and returns how many. */
+size_t log_recent(struct log_entry entries[LOG_RECENT]);
+
+#endif

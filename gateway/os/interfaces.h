@@ -1,0 +1,36 @@
+/* Watches the inside and outside interfaces come, go and change. */
+#ifndef GATEWAY_OS_INTERFACES_H
+#define GATEWAY_OS_INTERFACES_H
+
+#include <stdbool.h>
+
+#include "gateway/os/loop.h"
+#include "gateway/problem.h"
+
+struct interface {
+    int index;  /* 0 if there is no such interface, and then the rest is zero too. */
+    int master; /* The index of the bridge or bond that it is part of, or 0. */
+    unsigned mtu;
+    uint8_t mac[6];
+    bool ethernet, loopback;
+    bool enabled; /* Switched on. */
+    bool up;      /* Switched on, and with a cable. */
+    bool has_address;
+    bool routed; /* The host forwards IP to it. */
+};
+
+/* Asks the kernel, which may take a while. Returns false if it could not be asked. */
+bool interface_look_up(struct interface *interface, const char *name);
+
+struct interfaces;
+
+typedef void interfaces_callback(void *context, const struct interface *inside,
+                                 const struct interface *outside);
+
+/* Calls back whenever either may have changed. A name may be empty; both must stay in place. */
+struct interfaces *interfaces_watch(struct event_base *loop, const char *inside,
+                                    const char *outside, interfaces_callback *changed,
+                                    void *context, struct problem *problem);
+void interfaces_close(struct interfaces *interfaces);
+
+#endif

@@ -1,0 +1,27 @@
+/* Gives up what the gateway needs only to start. */
+#ifndef GATEWAY_OS_PRIVILEGES_H
+#define GATEWAY_OS_PRIVILEGES_H
+
+#include <stddef.h>
+
+#include "gateway/problem.h"
+
+struct privileges_needed {
+    bool rebind;               /* To tie a socket to an interface that has been plugged in again. */
+    const char *const *inputs; /* Files that a reload reads. */
+    size_t input_count;
+    const char *state; /* The folder that is written. */
+};
+
+/* No core dump, and no debugger of the same user. Call it before reading a key. */
+void privileges_hide_memory(void);
+
+/* Zeroed memory for keys, which is left out even of a dump that root asks for. NULL on failure. */
+void *secret_memory_map(size_t size);
+void secret_memory_unmap(void *memory, size_t size);
+
+/* Drops every capability but those needed. Capabilities belong to a thread, so call it before
+ * starting any. */
+bool privileges_drop(const struct privileges_needed *needed, struct problem *problem);
+
+#endif

@@ -1,0 +1,108 @@
+#include "gateway/requests.h"
+
+#include <string.h>
+
+#include "gateway/links.h"
+#include "gateway/lists.h"
+#include "gateway/log.h"
+#include "gateway/os/clock.h"
+#include "gateway/settings.h"
+#include "gateway/status/snapshot.h"
+
+static json_t *build_status(void *snapshot)
+{
+    json_t *reply = json_pack("{sbso}", "ok", true, "status", snapshot_to_json(snapshot));
+
+    snapshot_free(snapshot);
+    return reply;
+}
+
+static void report_status(struct gateway *gateway, struct control_client *client)
+{
+    struct snapshot *snapshot = snapshot_take(gateway);
+
+    if (!control_reply_built(client, build_status, snapshot))
+        snapshot_free(snapshot);
+}
+
+static void set_lock(struct gateway *gateway, struct control_client *client, bool locked)
+{
+    if (locked != gateway->store->locked)
+        log_line(LOG_GATEWAY, locked ? "locked: changes to nodes are held back" : "unlocked");
+    control_reply_later(client, store_lock(gateway->store, locked),
+                        json_pack("{sbsb}", "ok", true, "locked", locked));
+    settings_apply(gateway);
+}
+
+static bool has_link(const struct gateway *gateway, const uint8_t id[DMXSEAL_ID_SIZE])
+{
+    dmxseal_link_info info;
+
+    for (int link = 0; links_next(gateway, &link, &info); link++)
+        if (memcmp(info.device_id, id, DMXSEAL_ID_SIZE) == 0)
+            return true;
+    return false;
+}
+
+static const char *why_not_revoked(const struct gateway *gateway, dmxseal_verdict verdict)
+{
+    if (verdict == DMXSEAL_DROP_TABLE_FULL)
+        return "the list of revoked devices is full; change the show key instead";
+    if (!gateway->full_member)
+        return "this gateway has a device key; revoke on one that has the show key";
+    return "that is the id of the show key, which cannot be revoked, only changed";
+}
+
+static void revoke_device(struct gateway *gateway, struct control_client *client, const char *text)
+{
+    uint8_t id[DMXSEAL_ID_SIZE];
+    char id_text[ID_TEXT_MAX];
+
+    if (!text || !id_parse(text, id)) {
+        control_refuse(client, "revoke needs an \"id\" of 16 hex digits");
+        return;
+    }
+
+    const bool already = store_is_revoked(gateway->store, id);
+    const bool linked = has_link(gateway, id);
+    const dmxseal_verdict verdict = dmxseal_member_revoke(gateway->member, id);
+
+    if (verdict != DMXSEAL_OK) {
+        control_refuse(client, why_not_revoked(gateway, verdict));
+        return;
+    }
+    id_format(id, id_text);
+    if (!already)
+        log_line(LOG_GATEWAY, "device %s is revoked", id_text);
+    control_reply_later(
+        client, store_revoke(gateway->store, id),
+        json_pack("{sbsssbsb}", "ok", true, "id", id_text, "already", already, "linked", linked));
+}
+
+void requests_handle(void *context, struct control_client *client, const json_t *request)
+{
+    struct gateway *gateway = context;
+    const char *command = json_string_value(json_object_get(request, "command"));
+
+    gateway->now = clock_now();
+    if (!command)
+        control_refuse(client, "a request needs a \"command\"");
+    else if (strcmp(command, "status") == 0)
+        report_status(gateway, client);
+    else if (strcmp(command, "lock") == 0 || strcmp(command, "unlock") == 0)
+        set_lock(gateway, client, command[0] == 'l');
+    else if (strcmp(command, "revoke") == 0)
+        revoke_device(gateway, client, json_string_value(json_object_get(request, "id")));
+    else
+        control_refuse(client, "unknown command; there are status, lock, unlock and revoke");
+}
+
+void requests_on_written(void *context, uint64_t ticket, const char *error)
+{
+    const struct gateway *gateway = context;
+    struct problem problem;
+
+    if (error)
+        problem_set(&problem, "it is in force, but would not survive a restart: %s", error);
+    control_release(gateway->control, ticket, error ? problem.text : NULL);
+}

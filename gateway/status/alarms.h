@@ -1,0 +1,57 @@
+/* What is wrong now, in plain words and with what to try. */
+#ifndef GATEWAY_STATUS_ALARMS_H
+#define GATEWAY_STATUS_ALARMS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Reports list them in this order: causes before their effects, and faults before warnings. */
+enum alarm_kind {
+    ALARM_PORT_FAILED,
+    ALARM_INSIDE_MISSING,
+    ALARM_INSIDE_DOWN,
+    ALARM_OUTSIDE_MISSING,
+    ALARM_OUTSIDE_DOWN,
+    ALARM_OUTSIDE_NO_ADDRESS,
+    ALARM_REVOKED,
+    ALARM_OTHER_SHOW,
+    ALARM_DUPLICATE_DEVICE,
+    ALARM_TABLE_FULL,
+    ALARM_PEER_UNRESOLVED,
+    ALARM_NO_LINK,
+    ALARM_LINK_LOST,
+    ALARM_LINK_SLOW,
+    ALARM_LOOP,
+    ALARM_STANDBY,
+    ALARM_REVOKED_DEVICE,
+    ALARM_IMPOSTOR,
+    ALARM_DEVICE_VIOLATION,
+    ALARM_STORAGE_FAILED,
+    ALARM_RELOAD_FAILED,
+    ALARM_RESTART_NEEDED,
+    ALARM_PLAIN_OUTSIDE,
+    ALARM_INSIDE_BRIDGED,
+    ALARM_INSIDE_ROUTED,
+    ALARM_OLD_KEY,
+    ALARM_COUNT
+};
+
+struct alarm {
+    size_t count;   /* Of cases. 0 if it is not raised. */
+    char text[560]; /* About the first case. Safe to print. */
+    bool logged;
+};
+
+struct alarms {
+    struct alarm list[ALARM_COUNT];
+};
+
+struct gateway;
+
+/* Works the gateway's alarms out afresh, and logs those that have come or gone. */
+void alarms_update(struct gateway *gateway);
+
+const char *alarm_code(enum alarm_kind kind);
+const char *alarm_advice(enum alarm_kind kind);
+
+#endif

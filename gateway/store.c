@@ -1,0 +1,296 @@
+#include "gateway/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "gateway/files.h"
+#include "gateway/log.h"
+#include "gateway/os/net.h"
+
+enum { ROUTINE_MS = 1000 };
+
+#define CLAIMS_FILE "claims"
+#define LOCK_FILE "show-lock"
+static const char *const lock_texts[] = {"dmxseal show-lock 1\nunlocked\n",
+                                         "dmxseal show-lock 1\nlocked\n"};
+
+static void make_folders(const char *path)
+{
+    char part[PATH_MAX];
+
+    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(part, sizeof part, "%.*s", (int)(slash - path), path);
+        if (slash[strspn(slash, "/")])
+            mkdir(part, 0755);
+    }
+}
+
+static int open_folder(const char *path, struct problem *problem)
+{
+    make_folders(path);
+
+    int folder = mkdir(path, 0700) == 0 || errno == EEXIST
+                     ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+                     : -1;
+
+    if (folder < 0) {
+        problem_set(problem, "cannot use %s as the state folder: %s; name another with --state",
+                    path, strerror(errno));
+    } else if (flock(folder, LOCK_EX | LOCK_NB) != 0) {
+        problem_set(problem,
+                    "another gateway is already running in %s; give each its own folder "
+                    "with --state",
+                    path);
+        net_close(&folder);
+    }
+    return folder;
+}
+
+struct store *store_open(struct event_base *loop, const char *path, struct problem *problem)
+{
+    const int folder = open_folder(path, problem);
+
+    if (folder < 0)
+        return NULL;
+
+    struct store *store = must_allocate(1, sizeof *store);
+
+    store->loop = loop;
+    store->path = path;
+    store->folder = folder;
+    return store;
+}
+
+static bool read_file(const struct store *store, const char *name, size_t limit,
+                      struct file_content *content)
+{
+    char path[PATH_MAX];
+    struct problem unused;
+
+    *content = (struct file_content){0};
+    return file_path(path, store->path, name, &unused) && file_read(path, limit, content, &unused);
+}
+
+/* A lock darkens nothing, so when in doubt it is on. */
+static void load_lock(struct store *store)
+{
+    struct file_content content;
+    const bool read = read_file(store, LOCK_FILE, 256, &content);
+
+    store->locked = read ? strcmp(content.bytes, lock_texts[false]) != 0 : content.error != ENOENT;
+    if (store->locked && !(read && strcmp(content.bytes, lock_texts[true]) == 0))
+        log_line(LOG_GATEWAY, "%s/" LOCK_FILE " is damaged, so the show counts as locked",
+                 store->path);
+    file_release(&content);
+}
+
+static bool load_revocations(struct store *store, struct problem *problem)
+{
+    struct revocations *list = must_allocate(1, sizeof *list);
+    const bool loaded = revocations_load(store->path, list, problem);
+
+    if (loaded) {
+        store->revoked_count = store->revoked_saved = list->count;
+        memcpy(store->revoked, list->ids, list->count * DMXSEAL_ID_SIZE);
+        if (list->warning.text[0])
+            log_line(LOG_GATEWAY, "warning: %s", list->warning.text);
+    }
+    free(list);
+    return loaded;
+}
+
+bool store_load(struct store *store, bool full_member, struct problem *problem)
+{
+    struct problem unused;
+
+    load_lock(store);
+    store->roster = full_member ? roster_load(store->path, &unused) : NULL;
+    if (!store->roster)
+        store->roster = must_allocate(1, sizeof *store->roster);
+    store->roster_saved = store->roster->count;
+    return !full_member || load_revocations(store, problem);
+}
+
+void store_load_claims(const struct store *store, dxs_switch *sw, uint64_t now)
+{
+    struct file_content content;
+    const bool sound =
+        read_file(store, CLAIMS_FILE, DXS_CLAIMS_SIZE_MAX, &content)
+            ? dxs_switch_import(sw, now, (const uint8_t *)content.bytes, content.size)
+            : content.error == ENOENT;
+
+    if (!sound)
+        log_line(LOG_GATEWAY,
+                 "warning: %s/" CLAIMS_FILE " is damaged; inside addresses will be learnt again",
+                 store->path);
+    file_release(&content);
+}
+
+bool store_is_revoked(const struct store *store, const uint8_t id[DMXSEAL_ID_SIZE])
+{
+    for (size_t i = 0; i < store->revoked_count; i++)
+        if (memcmp(store->revoked[i], id, DMXSEAL_ID_SIZE) == 0)
+            return true;
+    return false;
+}
+
+uint64_t store_revoke(struct store *store, const uint8_t id[DMXSEAL_ID_SIZE])
+{
+    if (store->revoked_count < REVOCATIONS_MAX && !store_is_revoked(store, id))
+        memcpy(store->revoked[store->revoked_count++], id, DMXSEAL_ID_SIZE);
+    store->ticket_awaited = true;
+    return store->ticket;
+}
+
+uint64_t store_lock(struct store *store, bool locked)
+{
+    store->locked = locked;
+    store->lock_unsaved = store->ticket_awaited = true;
+    return store->ticket;
+}
+
+/* The roster's count if it is not there. */
+static size_t roster_place(const struct roster *roster, const uint8_t id[DMXSEAL_ID_SIZE])
+{
+    size_t place = 0;
+
+    while (place < roster->count && memcmp(roster->entries[place].id, id, DMXSEAL_ID_SIZE) != 0)
+        place++;
+    return place;
+}
+
+void store_remember(struct store *store, const uint8_t id[DMXSEAL_ID_SIZE],
+                    const dmxseal_credential *credential)
+{
+    struct roster *roster = store->roster;
+    size_t place = roster_place(roster, id);
+
+    if (place == roster->count && roster->count < ROSTER_MAX) {
+        roster->count++;
+    } else {
+        /* Its old entry, or in a full roster the first one, joins the unsaved end. */
+        place %= ROSTER_MAX;
+        if (place < store->roster_saved) {
+            roster->entries[place] = roster->entries[--store->roster_saved];
+            place = store->roster_saved;
+        }
+    }
+    roster_describe(&roster->entries[place], id, credential);
+}
+
+const char *store_name_of(const struct store *store, const uint8_t id[DMXSEAL_ID_SIZE])
+{
+    const size_t place = roster_place(store->roster, id);
+
+    return place < store->roster->count ? store->roster->entries[place].name : "";
+}
+
+static bool write_file(struct store *store, const char *name, const void *bytes, size_t size)
+{
+    char path[PATH_MAX];
+
+    return file_path(path, store->path, name, &store->write.problem) &&
+           file_replace(path, bytes, size, &store->write.problem);
+}
+
+static void write_all(void *context)
+{
+    struct store *store = context;
+    struct store_write *write = &store->write;
+    const char *lock_text = lock_texts[write->locked];
+
+    write->problem.text[0] = '\0';
+    write->orders_failed =
+        (write->revoked_to > write->revoked_from &&
+         !revocations_add(store->path, store->revoked[write->revoked_from],
+                          write->revoked_to - write->revoked_from, &write->problem)) ||
+        (write->has_lock && !write_file(store, LOCK_FILE, lock_text, strlen(lock_text)));
+    if (write->orders_failed)
+        return;
+    if (write->device_count > 0 &&
+        roster_remember(store->path, write->devices, write->device_count, &write->problem))
+        write->device_count = 0;
+    if (write->claims_size > 0 && write_file(store, CLAIMS_FILE, write->claims, write->claims_size))
+        write->claims_size = 0;
+}
+
+static void written(void *context)
+{
+    struct store *store = context;
+    const struct store_write *write = &store->write;
+
+    store->job = NULL;
+    store->failure = write->problem;
+    if (write->orders_failed)
+        store->lock_unsaved |= write->has_lock;
+    else
+        store->revoked_saved = write->revoked_to;
+    store->on_written(store->context, write->ticket,
+                      write->orders_failed ? write->problem.text : NULL);
+}
+
+/* Devices and claims that the last write failed to store are still in it. */
+static void prepare(struct store *store, dxs_switch *sw, uint64_t now)
+{
+    struct store_write *write = &store->write;
+
+    write->ticket = store->ticket++;
+    write->revoked_from = store->revoked_saved;
+    write->revoked_to = store->revoked_count;
+    write->has_lock = store->lock_unsaved;
+    write->locked = store->locked;
+    while (store->roster_saved < store->roster->count && write->device_count < ROSTER_MAX)
+        write->devices[write->device_count++] = store->roster->entries[store->roster_saved++];
+    if (dxs_switch_state_of(sw)->unsaved)
+        write->claims_size = dxs_switch_export(sw, now, write->claims);
+    store->lock_unsaved = store->ticket_awaited = false;
+    store->routine_at_ms = now + ROUTINE_MS;
+}
+
+static bool has_routine_work(const struct store *store, const dxs_switch *sw)
+{
+    return store->failure.text[0] || store->roster_saved < store->roster->count ||
+           dxs_switch_state_of(sw)->unsaved;
+}
+
+void store_tend(struct store *store, dxs_switch *sw, uint64_t now)
+{
+    if (store->job ||
+        !(store->ticket_awaited || (now >= store->routine_at_ms && has_routine_work(store, sw))))
+        return;
+    prepare(store, sw, now);
+    store->job = job_start(store->loop, write_all, written, store);
+    if (!store->job) {
+        problem_set(&store->write.problem, "no thread could be started to write to %s",
+                    store->path);
+        store->write.orders_failed = true;
+        written(store);
+    }
+}
+
+void store_finish(struct store *store, dxs_switch *sw, uint64_t now)
+{
+    if (store->job)
+        job_finish(store->job);
+    if (!store->ticket_awaited && !has_routine_work(store, sw))
+        return;
+    prepare(store, sw, now);
+    write_all(store);
+    written(store);
+    if (store->failure.text[0])
+        log_line(LOG_GATEWAY, "warning: %s", store->failure.text);
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    net_close(&store->folder);
+    free(store->roster);
+    free(store);
+}

@@ -1,0 +1,70 @@
+/* The state folder: what must outlast a restart, written away from the loop. */
+#ifndef GATEWAY_STORE_H
+#define GATEWAY_STORE_H
+
+#include "gateway/os/job.h"
+#include "gateway/revocations.h"
+#include "gateway/roster.h"
+#include "switch/switch.h"
+
+/* One write to the disk. Its job owns it while it runs. */
+struct store_write {
+    uint64_t ticket;
+    size_t revoked_from, revoked_to;
+    bool has_lock, locked;
+    size_t device_count, claims_size;
+    struct roster_entry devices[ROSTER_MAX];
+    uint8_t claims[DXS_CLAIMS_SIZE_MAX];
+    struct problem problem; /* Empty if all went well. */
+    bool orders_failed;     /* Revocations or the lock, which someone may be waiting for. */
+};
+
+struct store {
+    struct event_base *loop;
+    const char *path;
+    int folder; /* Open, and locked against a second gateway. */
+    void *context;
+    /* What was asked for up to that ticket is on the disk, unless there is an `error`. */
+    void (*on_written)(void *context, uint64_t ticket, const char *error);
+
+    size_t revoked_count, revoked_saved;
+    uint8_t revoked[REVOCATIONS_MAX][DMXSEAL_ID_SIZE]; /* Only ever added to. */
+    bool locked, lock_unsaved;
+    struct roster *roster; /* For names; entries from `roster_saved` on are not yet stored. */
+    size_t roster_saved;
+
+    uint64_t ticket;        /* Of the next write. */
+    bool ticket_awaited;    /* It must happen even if it has nothing to store. */
+    uint64_t routine_at_ms; /* Devices, claims and second tries wait until then. */
+    struct problem failure; /* Of the last write, or empty. */
+    struct job *job;
+    struct store_write write;
+};
+
+/* Makes the folder if it is missing, and locks it. `path` must stay in place. */
+struct store *store_open(struct event_base *loop, const char *path, struct problem *problem);
+
+/* Reads the lock, and for a full member the revoked ids and the roster. */
+bool store_load(struct store *store, bool full_member, struct problem *problem);
+void store_load_claims(const struct store *store, dxs_switch *sw, uint64_t now);
+
+bool store_is_revoked(const struct store *store, const uint8_t id[DMXSEAL_ID_SIZE]);
+
+/* Each of these asks for a write at the end of this turn, and returns its ticket. */
+uint64_t store_revoke(struct store *store, const uint8_t id[DMXSEAL_ID_SIZE]);
+uint64_t store_lock(struct store *store, bool locked);
+
+void store_remember(struct store *store, const uint8_t id[DMXSEAL_ID_SIZE],
+                    const dmxseal_credential *credential);
+
+/* The name of a device that has had a link, or "". */
+const char *store_name_of(const struct store *store, const uint8_t id[DMXSEAL_ID_SIZE]);
+
+/* Starts a write if one is due. It is cheap enough for every turn of the loop. */
+void store_tend(struct store *store, dxs_switch *sw, uint64_t now);
+
+/* Stores what is left, waiting for the disk. */
+void store_finish(struct store *store, dxs_switch *sw, uint64_t now);
+void store_close(struct store *store);
+
+#endif
