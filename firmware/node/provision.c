@@ -48,8 +48,7 @@ bool record_whole(const uint8_t *record, size_t size)
     return memcmp(record + size - RECORD_CHECK_SIZE, digest, RECORD_CHECK_SIZE) == 0;
 }
 
-/* Copies at most `limit` bytes of text, and fills `limit` + 1 with zeros after it. */
-static void copy_name(void *to, const void *from, size_t limit)
+void name_copy(void *to, const void *from, size_t limit)
 {
     const char *text = from;
     size_t length = 0;
@@ -69,9 +68,9 @@ void patch_encode(uint8_t out[PATCH_SIZE], const node_patch *patch)
         out[2] = port->loss;
         out[3] = port->rdm_off;
         store_be16(out + PORT_UNIVERSE_AT, port->universe);
-        copy_name(out + PORT_NAME_AT, port->name, NODE_PORT_NAME_MAX);
+        name_copy(out + PORT_NAME_AT, port->name, NODE_PORT_NAME_MAX);
     }
-    copy_name(out, patch->long_name, NODE_LONG_NAME_MAX);
+    name_copy(out, patch->long_name, NODE_LONG_NAME_MAX);
 }
 
 void patch_decode(node_patch *patch, const uint8_t bytes[PATCH_SIZE])
@@ -83,9 +82,9 @@ void patch_decode(node_patch *patch, const uint8_t bytes[PATCH_SIZE])
         port->loss = bytes[2];
         port->rdm_off = bytes[3] != 0;
         port->universe = load_be16(bytes + PORT_UNIVERSE_AT);
-        copy_name(port->name, bytes + PORT_NAME_AT, NODE_PORT_NAME_MAX);
+        name_copy(port->name, bytes + PORT_NAME_AT, NODE_PORT_NAME_MAX);
     }
-    copy_name(patch->long_name, bytes, NODE_LONG_NAME_MAX);
+    name_copy(patch->long_name, bytes, NODE_LONG_NAME_MAX);
 }
 
 provision_result patch_check(const node_patch *patch, const dmxseal_universes *readable)

@@ -90,10 +90,12 @@ provision_result provision_encode(uint8_t record[PROVISION_SIZE_MAX], size_t *si
 provision_result provision_decode(node_settings *settings, dmxseal_key *key, const uint8_t *record,
                                   size_t size);
 
-/* The parts that the store of changed settings shares. */
+/* The parts that the rest of the node shares. */
 provision_result patch_check(const node_patch *patch, const dmxseal_universes *readable);
 void patch_encode(uint8_t out[PATCH_SIZE], const node_patch *patch);
 void patch_decode(node_patch *patch, const uint8_t bytes[PATCH_SIZE]);
+/* Copies at most `limit` bytes of text, and fills `limit` + 1 with zeros after it. */
+void name_copy(void *to, const void *from, size_t limit);
 /* `size` counts the check at the record's end. */
 void record_seal(uint8_t *record, size_t size);
 bool record_whole(const uint8_t *record, size_t size);

@@ -1,0 +1,269 @@
+#include "node/node.h"
+
+#include "dmxseal/crypto.h"
+#include "node/console.h"
+#include "node/seed.h"
+#include "node/store.h"
+
+enum { CHORES_MS = 25, SAVE_EVERY_MS = 1000, SAVE_BURST = 16 };
+
+/* The LED shows one bit of a pattern for each 128 ms. */
+enum {
+    LED_STEP_SHIFT = 7,
+    LED_NO_KEY = 0x5555,
+    LED_NO_ENTROPY = 0x0005,
+    LED_SEEKING = 0x0f0f,
+    LED_LINKED = 0xffff,
+    LED_LOCATE = 0xffea
+};
+
+void node_output(const dmx_node *node, unsigned port)
+{
+    const dmxseal_receiver *receiver = node->ports[port].receiver;
+    board_dmx_send(port, receiver != NULL ? dmxseal_receiver_levels(receiver) : NULL);
+}
+
+void node_apply_patch(dmx_node *node, unsigned port, bool moved)
+{
+    const node_port_patch *patch = &node->patch.ports[port];
+    node_port *output = &node->ports[port];
+    const dmxseal_receiver_config config = {.size = sizeof config,
+                                            .protocol = (dmxseal_protocol)patch->protocol,
+                                            .universe = patch->universe,
+                                            .max_sources = NODE_SOURCES,
+                                            .merge = (dmxseal_merge)patch->merge,
+                                            .loss = (dmxseal_loss)patch->loss,
+                                            .ignore_address_priority =
+                                                node->settings.ignore_address_priority};
+
+    if (moved) {
+        output->receiver = dmxseal_receiver_start(output->memory, sizeof output->memory, &config);
+        node_output(node, port);
+    } else if (output->receiver != NULL) {
+        dmxseal_receiver_set_rules(output->receiver, config.merge, config.loss);
+    }
+}
+
+static uint8_t *reserve(void *context, const dmxseal_address *to, size_t size)
+{
+    dmx_node *node = context;
+    (void)to;
+    return size <= NET_PAYLOAD_MAX ? net_payload(&node->outside.net) : NULL;
+}
+
+static void transmit(void *context, const dmxseal_address *to, const uint8_t *datagram, size_t size)
+{
+    dmx_node *node = context;
+    (void)datagram;
+    outside_send(&node->outside, node->now, to, size);
+}
+
+/* A device links only to full members, so there are no rights to check. */
+static void on_packet(void *context, int link, const dmxseal_packet *packet)
+{
+    dmx_node *node = context;
+
+    if (packet->payload == NULL)
+        return;
+    for (unsigned port = 0; port < BOARD_PORTS; port++) {
+        dmxseal_receiver *receiver = node->ports[port].receiver;
+        if (receiver != NULL && dmxseal_receiver_take(receiver, node->now, packet))
+            node_output(node, port);
+    }
+    console_take(node, link, packet);
+}
+
+static void on_event(void *context, const dmxseal_event *event)
+{
+    dmx_node *node = context;
+
+    if (event->link == DMXSEAL_NO_LINK)
+        return;
+
+    const uint8_t bit = (uint8_t)(1U << event->link);
+    switch (event->kind) {
+    case DMXSEAL_EVENT_UP:
+        node->links_up |= bit;
+        node->links_heard |= bit;
+        console_announce(node, event->link);
+        break;
+    case DMXSEAL_EVENT_BACK:
+    case DMXSEAL_EVENT_REKEYED:
+        node->links_heard |= bit;
+        break;
+    case DMXSEAL_EVENT_DOWN:
+        node->links_up &= (uint8_t)~bit;
+        node->links_heard &= (uint8_t)~bit;
+        console_forget(node, event->link);
+        break;
+    case DMXSEAL_EVENT_LOST:
+        node->links_heard &= (uint8_t)~bit;
+        break;
+    default:
+        break;
+    }
+}
+
+static dmxseal_universes wanted_universes(const dmx_node *node)
+{
+    dmxseal_universes wants = {0};
+
+    for (unsigned port = 0; port < BOARD_PORTS; port++)
+        if (node->ports[port].receiver != NULL)
+            dmxseal_receiver_wants(node->ports[port].receiver, &wants);
+    return wants;
+}
+
+static void start_outside(dmx_node *node)
+{
+    uint8_t id[BOARD_ID_SIZE];
+    uint8_t digest[32];
+    uint8_t mac[ETHERNET_MAC_SIZE];
+    const dmxseal_span part = {id, sizeof id};
+
+    board_id(id);
+    dmxseal_crypto_sha256(digest, &part, 1);
+    dxs_mac_of_id(mac, digest);
+    store_be16(node->uid, node->settings.esta);
+    store_be32(node->uid + 2, load_be32(mac + 2) >> 1); /* All ones would be a broadcast. */
+
+    dmxseal_key_device_id(&node->key, id);
+    dxs_mac_of_id(node->inside_mac, id);
+    dmxseal_member_instance(node->member, id);
+    node->random = load_le32(id);
+    outside_start(&node->outside, node->now, &node->settings, mac, load_le32(id + 4));
+}
+
+static void start_member(dmx_node *node)
+{
+    uint8_t seed[SEED_SIZE];
+    const dmxseal_member_config config = {.size = sizeof config,
+                                          .keys = &node->key,
+                                          .seed = seed,
+                                          .max_links = NODE_LINKS,
+                                          .max_datagram = NET_PAYLOAD_MAX,
+                                          .max_age_ms = node->settings.max_age_ms,
+                                          .context = node,
+                                          .reserve = reserve,
+                                          .transmit = transmit,
+                                          .on_packet = on_packet,
+                                          .on_event = on_event};
+
+    if (!seed_gather(seed))
+        return;
+    node->member =
+        dmxseal_member_start(node->member_memory, sizeof node->member_memory, &config, node->now);
+    dmxseal_wipe(seed, sizeof seed);
+    if (node->member == NULL)
+        return;
+    node->profile.wants = wanted_universes(node);
+    dmxseal_member_set_profile(node->member, &node->profile);
+    start_outside(node);
+    node->state = NODE_RUNNING;
+}
+
+void node_start(dmx_node *node)
+{
+    dmxseal_credential credential;
+
+    memset(node, 0, sizeof *node);
+    node->led = NODE_LED_NORMAL;
+    if (!dmxseal_crypto_init() ||
+        provision_decode(&node->settings, &node->key, board_flash(BOARD_PROVISION),
+                         BOARD_SECTOR_SIZE) != PROVISION_OK ||
+        !dmxseal_key_credential(&node->key, &credential))
+        return;
+
+    node->readable = credential.read;
+    memcpy(node->profile.name, credential.name, sizeof node->profile.name);
+    if (!store_load(&node->patch, node->settings.serial) ||
+        patch_check(&node->patch, &node->readable) != PROVISION_OK)
+        node->patch = node->settings.patch;
+    for (unsigned port = 0; port < BOARD_PORTS; port++)
+        node_apply_patch(node, port, true);
+    node->state = NODE_NO_ENTROPY;
+}
+
+static unsigned led_pattern(const dmx_node *node)
+{
+    if (node->state != NODE_RUNNING)
+        return node->state == NODE_NO_KEY ? LED_NO_KEY : LED_NO_ENTROPY;
+    if (node->led != NODE_LED_NORMAL)
+        return node->led == NODE_LED_LOCATE ? LED_LOCATE : 0;
+    return node->links_heard != 0 ? LED_LINKED : LED_SEEKING;
+}
+
+/* A console that keeps changing the patch must not wear out the flash in an evening. */
+static void save_patch(dmx_node *node)
+{
+    if (!node->unsaved || node->flash_rested >= node->now + SAVE_BURST * SAVE_EVERY_MS)
+        return;
+    node->flash_rested =
+        (node->flash_rested > node->now ? node->flash_rested : node->now) + SAVE_EVERY_MS;
+    node->unsaved = false;
+    if (!store_save(&node->patch, node->settings.serial))
+        node->report = NODE_REPORT_FLASH;
+    node->now = board_now();
+}
+
+static void tell_wants(dmx_node *node)
+{
+    const dmxseal_universes wants = wanted_universes(node);
+
+    if (memcmp(&wants, &node->profile.wants, sizeof wants) == 0)
+        return;
+    node->profile.wants = wants;
+    dmxseal_member_set_profile(node->member, &node->profile);
+}
+
+static void do_chores(dmx_node *node)
+{
+    node->chores_due = node->now + CHORES_MS;
+    if (node->state == NODE_NO_ENTROPY)
+        start_member(node);
+    board_led((led_pattern(node) >> (node->now >> LED_STEP_SHIFT) % 16 & 1) != 0);
+    if (node->state != NODE_RUNNING)
+        return;
+
+    if (outside_tick(&node->outside, node->now))
+        dmxseal_member_seek(node->member);
+    for (unsigned port = 0; port < BOARD_PORTS; port++) {
+        dmxseal_receiver *receiver = node->ports[port].receiver;
+        if (receiver != NULL && dmxseal_receiver_tick(receiver, node->now))
+            node_output(node, port);
+    }
+    tell_wants(node);
+    save_patch(node); /* Before the reply that confirms a change. */
+    console_send_replies(node);
+}
+
+static bool take_frame(dmx_node *node)
+{
+    const size_t size = board_net_receive(node->frame);
+    dmxseal_packet packet;
+
+    if (size != 0 && outside_take(&node->outside, node->now, node->frame, size, &packet)) {
+        uint8_t *datagram = node->frame + (packet.payload - node->frame);
+        const dmxseal_verdict verdict = dmxseal_member_receive(
+            node->member, node->now, &packet.source, datagram, packet.payload_size);
+        outside_taken(&node->outside, node->now, verdict == DMXSEAL_OK);
+    }
+    return size != 0;
+}
+
+uint64_t node_poll(dmx_node *node)
+{
+    board_feed_watchdog();
+    node->now = board_now();
+    if (node->now >= node->chores_due)
+        do_chores(node);
+    if (node->state != NODE_RUNNING)
+        return node->chores_due;
+
+    const bool busy = take_frame(node);
+    console_poll_lines(node);
+    dmxseal_member_tick(node->member, node->now);
+
+    const uint64_t deadline = busy ? node->now : dmxseal_member_deadline(node->member);
+    return deadline < node->chores_due ? deadline : node->chores_due;
+}

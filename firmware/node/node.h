@@ -1,0 +1,79 @@
+/* The node: a member on the outside, two receivers, and an Art-Net node's face towards consoles.
+ *
+ *   outside.c  frames and addresses       console.c  ArtPoll, ArtTod* and ArtRdm
+ *   line.c     RDM on a DMX line          address.c  ArtAddress
+ *   store.c    the patch in flash         node.c     the loop, the member and the levels */
+#ifndef FIRMWARE_NODE_NODE_H
+#define FIRMWARE_NODE_NODE_H
+
+#include "dmxseal/member.h"
+#include "node/line.h"
+#include "node/outside.h"
+
+enum {
+    NODE_LINKS = 3, /* A main desk, a backup, and one of them after a restart. */
+    NODE_SOURCES = 4,
+    NODE_MEMBER_SIZE = 5120,
+    NODE_REPLIES_MAX = 12
+};
+
+typedef enum { NODE_NO_KEY, NODE_NO_ENTROPY, NODE_RUNNING } node_state;
+
+/* In the order of ArtPollReply's Status1. */
+typedef enum { NODE_LED_LOCATE = 1, NODE_LED_MUTE = 2, NODE_LED_NORMAL = 3 } node_led;
+
+/* What ArtPollReply's report tells. */
+typedef enum { NODE_REPORT_OK, NODE_REPORT_REFUSED, NODE_REPORT_FLASH } node_report;
+
+typedef struct {
+    dmxseal_receiver *receiver; /* NULL while the port is off. */
+    rdm_line line;
+    uint64_t memory[DMXSEAL_RECEIVER_SIZE(NODE_SOURCES) / sizeof(uint64_t)];
+} node_port;
+
+/* An ArtPollReply or ArtTodData that we owe. */
+typedef struct {
+    line_asker asker;
+    uint32_t due;    /* The low bits of the time. */
+    uint16_t opcode; /* 0 for none. */
+    uint8_t port;
+} node_reply;
+
+typedef struct {
+    uint64_t now, chores_due;
+    uint64_t flash_rested; /* Limits the rate of saving. */
+    dmxseal_member *member;
+    node_state state;
+    node_led led;
+    node_report report;
+    uint32_t random; /* Not secret. */
+    uint16_t reply_count;
+    uint8_t links_up, links_heard; /* A bit for each. */
+    bool unsaved;
+    uint8_t uid[RDM_UID_SIZE], inside_mac[ETHERNET_MAC_SIZE];
+    node_patch patch; /* In force. That in `settings` is as provisioned. */
+    node_settings settings;
+    node_reply replies[NODE_REPLIES_MAX];
+    dmxseal_universes readable;
+    dmxseal_profile profile;
+    dmxseal_key key;
+    outside_port outside;
+    node_port ports[BOARD_PORTS];
+    uint8_t reply[ART_TOD_UIDS_AT + DISCOVERY_DEVICES_MAX * RDM_UID_SIZE];
+    _Alignas(uint32_t) uint8_t frame[BOARD_FRAME_MAX + 2];
+    uint64_t member_memory[NODE_MEMBER_SIZE / sizeof(uint64_t)];
+} dmx_node;
+
+/* The board has been started. */
+void node_start(dmx_node *node);
+
+/* One turn of the loop. Returns when the next is due, if nothing arrives before. */
+uint64_t node_poll(dmx_node *node);
+
+/* Makes a port follow node->patch. If `moved`, its universe is new and it starts afresh. */
+void node_apply_patch(dmx_node *node, unsigned port, bool moved);
+
+/* Gives the port's levels to the board. */
+void node_output(const dmx_node *node, unsigned port);
+
+#endif
