@@ -47,27 +47,27 @@ bool dxs_link_to_any(const dmxseal_member *member, const uint8_t *instance)
     return false;
 }
 
-/* Ends one link that is lost, or whose handshake is overdue. Failing that, tests all the others. */
+/* Ends one link that is quiet, or whose handshake is overdue. Failing that, tests all the others. */
 static dmxseal_verdict make_room(dmxseal_member *member, uint64_t now)
 {
-    const bool sweep = now >= member->sweep_until + DXS_CONTEST_REST_MS || member->sweep_until == 0;
-
+    bool all_there = true;
     for (size_t i = 0; i < member->slots_touched; i++) {
         struct dxs_link *link = dxs_link_at(member, i);
 
-        if (link->state == DXS_LINK_UP ? link->liveness.lost
+        if (link->state == DXS_LINK_UP ? link->liveness.quiet
                                        : now >= link->since + DXS_UNREACHED_MS) {
             dxs_link_close(member, link);
             return DMXSEAL_OK;
         }
+        all_there &= now < link->liveness.defended_until;
     }
-    if (sweep) {
-        member->sweep_until = now + DXS_PATIENCE_MS;
+    if (now >= member->sweep_rest_until) {
+        member->sweep_rest_until = now + DXS_CONTEST_REST_MS;
         for (size_t i = 0; i < member->slots_touched; i++)
             if (dxs_link_at(member, i)->state == DXS_LINK_UP)
                 dxs_liveness_contest(member, dxs_link_at(member, i), now, true);
     }
-    return now < member->sweep_until ? DMXSEAL_DROP_BUSY : DMXSEAL_DROP_TABLE_FULL;
+    return all_there ? DMXSEAL_DROP_TABLE_FULL : DMXSEAL_DROP_BUSY;
 }
 
 dmxseal_verdict dxs_link_open(dmxseal_member *member, uint64_t now, const uint8_t *instance,
@@ -154,6 +154,7 @@ void dxs_link_close(dmxseal_member *member, struct dxs_link *link)
         dxs_link_tell(member, link, DMXSEAL_EVENT_DOWN);
     member->due[link->number] = DXS_NEVER;
     member->links_in_use--;
+member->sweep_rest_until = 0;
     dmxseal_wipe(link, member->link_stride);
 }
 

@@ -37,7 +37,11 @@ void dxs_liveness_contest(dmxseal_member *member, struct dxs_link *link, uint64_
         liveness->contest_for_slot &= for_slot;
         return;
     }
-    liveness->contest_until = now + dxs_allow_for(liveness->round_trip_ms, DXS_CONTEST_MS);
+    /* A link that is slower than max_age carries nothing, so it is not waited for. */
+    const uint32_t usual = dxs_allow_for(liveness->round_trip_ms, DXS_CONTEST_MS);
+    const uint32_t most = DXS_CONTEST_MS + member->config.max_age_ms;
+
+    liveness->contest_until = now + (usual < most ? usual : most);
     liveness->contest_for_slot = for_slot;
     liveness->contest_pings = 0;
     liveness->asking = false; /* Only a PONG to a PING from now on will do. */

@@ -44,6 +44,14 @@ bool dmxseal_member_set_profile(dmxseal_member *member, const dmxseal_profile *p
     return true;
 }
 
+void dxs_profile_start(dmxseal_member *member)
+{
+    dmxseal_profile profile = {0};
+
+    dxs_universes_all(&profile.wants);
+    dmxseal_member_set_profile(member, &profile);
+}
+
 size_t dxs_profile_pending_size(const dmxseal_member *member, const struct dxs_link *link)
 {
     if (link->profile_acked == member->profile.serial)

@@ -4,6 +4,9 @@
 
 #include "link/state.h"
 
+/* Gives us a profile with no name that wants everything. */
+void dxs_profile_start(dmxseal_member *member);
+
 /* The size of our INFO record, or 0 if the peer has acknowledged it. */
 size_t dxs_profile_pending_size(const dmxseal_member *member, const struct dxs_link *link);
 void dxs_profile_write(const dmxseal_member *member, uint8_t *record);

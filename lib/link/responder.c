@@ -134,7 +134,7 @@ static dmxseal_verdict share_credential(dmxseal_member *member, struct dxs_link 
 
     if (same && (!holder->sending || dxs_address_equal(&holder->sending->address, init->from)))
         return DMXSEAL_OK;
-    if (holder->state == DXS_LINK_UP && !holder->liveness.lost) {
+    if (holder->state == DXS_LINK_UP && !holder->liveness.quiet) {
         if (init->now < holder->liveness.defended_until) {
             dxs_responder(holder)->duplicated_until = init->now + DXS_LOST_MS;
             return DMXSEAL_DROP_DUPLICATE_DEVICE;

@@ -91,23 +91,25 @@ static bool wants_offer(const dmxseal_member *member, struct dxs_link *link,
 
 /* One address gets one pending link, so that the twin of a device cannot fill its table by posing
  * as many desks. */
-static bool pending_with(const dmxseal_member *member, const struct dxs_arrival *offer)
+static dmxseal_verdict open_pending(dmxseal_member *member, const struct dxs_arrival *offer,
+                                    struct dxs_link **opened)
 {
     for (size_t i = 0; i < member->slots_touched; i++) {
-        const struct dxs_link *link = dxs_link_at(member, i);
+        struct dxs_link *link = dxs_link_at(member, i);
 
-        if (link->state == DXS_LINK_PENDING &&
-            under_way(&link->attempt.handshake, offer->now, DXS_PATIENCE_MS) &&
-            dxs_address_equal(&link->attempt.handshake.address, offer->from))
-            return true;
+        if (link->state != DXS_LINK_PENDING ||
+            !dxs_address_equal(&link->attempt.handshake.address, offer->from))
+            continue;
+        if (under_way(&link->attempt.handshake, offer->now, DXS_PATIENCE_MS))
+            return DMXSEAL_DROP_BUSY;
+        dxs_link_close(member, link);
     }
-    return false;
+    return dxs_link_open(member, offer->now, offer->bytes + DXS_INSTANCE_AT, NULL, opened);
 }
 
 static dmxseal_verdict receive_offer(dmxseal_member *member, const struct dxs_arrival *offer,
                                      uint32_t round)
 {
-    const uint8_t *instance = offer->bytes + DXS_INSTANCE_AT;
     uint8_t key_index;
 
     if (offer->size != DXS_OFFER_SIZE)
@@ -118,12 +120,10 @@ static dmxseal_verdict receive_offer(dmxseal_member *member, const struct dxs_ar
     if (verdict != DMXSEAL_OK)
         return verdict;
 
-    struct dxs_link *link = dxs_link_to_instance(member, instance);
+    struct dxs_link *link = dxs_link_to_instance(member, offer->bytes + DXS_INSTANCE_AT);
 
     if (!link) {
-        verdict = pending_with(member, offer)
-                      ? DMXSEAL_DROP_BUSY
-                      : dxs_link_open(member, offer->now, instance, NULL, &link);
+        verdict = open_pending(member, offer, &link);
         if (verdict != DMXSEAL_OK)
             return verdict;
     } else if (!wants_offer(member, link, offer, round, key_index)) {

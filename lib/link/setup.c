@@ -4,6 +4,7 @@
 #include "link/kdf.h"
 #include "link/key.h"
 #include "link/links.h"
+#include "link/profile.h"
 
 enum { DEFAULT_LINKS = 2, NO_KEY = DMXSEAL_KEYS_MAX };
 
@@ -109,7 +110,6 @@ static void seed(dmxseal_member *member, const uint8_t *random)
 dmxseal_member *dmxseal_member_start(void *memory, size_t size, const dmxseal_member_config *config,
                                      uint64_t now)
 {
-    static const dmxseal_profile first_profile = {.wants = DMXSEAL_ALL_UNIVERSES};
     static const uint8_t full_credential = DXS_CREDENTIAL_FULL;
     dmxseal_member *member = memory;
     dmxseal_member_config settled;
@@ -131,7 +131,7 @@ dmxseal_member *dmxseal_member_start(void *memory, size_t size, const dmxseal_me
     dxs_credential_id(member->full_member_id, &full_credential, 1);
     identify(member->identities, &settled);
     seed(member, config->seed);
-    dmxseal_member_set_profile(member, &first_profile);
+    dxs_profile_start(member);
     return member;
 }
 

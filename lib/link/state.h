@@ -133,7 +133,7 @@ struct dmxseal_member {
     uint8_t *links;
     uint64_t *due; /* When each link next has work; apart, so that a tick reads little memory. */
     uint8_t (*revoked)[DMXSEAL_ID_SIZE];
-    uint64_t deadline, seek_at, seek_rest_until, notice_rest_until, sweep_until;
+    uint64_t deadline, seek_at, seek_rest_until, notice_rest_until, sweep_rest_until;
     uint8_t instance[DMXSEAL_ID_SIZE], full_member_id[DMXSEAL_ID_SIZE];
     uint8_t pool[32], cookie_key[32];
     struct dxs_identity identities[DMXSEAL_KEYS_MAX];
