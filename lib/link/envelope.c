@@ -97,10 +97,10 @@ dmxseal_verdict dxs_turn_away(dmxseal_member *member, const struct dxs_arrival *
     else
         memcpy(id, arrival->bytes + DXS_SHOW_AT, sizeof id);
     dxs_tell(member, DMXSEAL_EVENT_REFUSED, reason, arrival->from, id);
-    if (arrival->now < member->notice_rest_until)
+    if (member->now < member->notice_rest_until)
         return reason;
 
-    member->notice_rest_until = arrival->now + DXS_NOTICE_GAP_MS;
+    member->notice_rest_until = member->now + DXS_NOTICE_GAP_MS;
     dxs_envelope_head(member, head, DXS_NOTICE, seeker ? seeker->key_index : 0,
                       arrival->bytes + DXS_NONCE_AT);
     for (size_t code = 1; code < DXS_COUNT(notice_reasons); code++)

@@ -9,7 +9,6 @@ struct dxs_arrival {
     const uint8_t *bytes;
     size_t size;
     const dmxseal_address *from;
-    uint64_t now;
 };
 
 /* Who a SEEK or an INIT is from. */

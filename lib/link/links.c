@@ -47,37 +47,38 @@ bool dxs_link_to_any(const dmxseal_member *member, const uint8_t *instance)
     return false;
 }
 
-/* Ends one link that is quiet, or whose handshake is overdue. Failing that, tests all the others. */
-static dmxseal_verdict make_room(dmxseal_member *member, uint64_t now)
+/* Ends one link that is quiet, or whose handshake is overdue. Failing that, tests all the others.
+ */
+static dmxseal_verdict make_room(dmxseal_member *member)
 {
     bool all_there = true;
     for (size_t i = 0; i < member->slots_touched; i++) {
         struct dxs_link *link = dxs_link_at(member, i);
 
         if (link->state == DXS_LINK_UP ? link->liveness.quiet
-                                       : now >= link->since + DXS_UNREACHED_MS) {
+                                       : member->now >= link->since + DXS_UNREACHED_MS) {
             dxs_link_close(member, link);
             return DMXSEAL_OK;
         }
-        all_there &= now < link->liveness.defended_until;
+        all_there &= member->now < link->liveness.defended_until;
     }
-    if (now >= member->sweep_rest_until) {
-        member->sweep_rest_until = now + DXS_CONTEST_REST_MS;
+    if (member->now >= member->sweep_rest_until) {
+        member->sweep_rest_until = member->now + DXS_CONTEST_REST_MS;
         for (size_t i = 0; i < member->slots_touched; i++)
             if (dxs_link_at(member, i)->state == DXS_LINK_UP)
-                dxs_liveness_contest(member, dxs_link_at(member, i), now, true);
+                dxs_liveness_contest(member, dxs_link_at(member, i), true);
     }
     return all_there ? DMXSEAL_DROP_TABLE_FULL : DMXSEAL_DROP_BUSY;
 }
 
-dmxseal_verdict dxs_link_open(dmxseal_member *member, uint64_t now, const uint8_t *instance,
+dmxseal_verdict dxs_link_open(dmxseal_member *member, const uint8_t *instance,
                               const uint8_t *device_id, struct dxs_link **opened)
 {
     uint16_t number = 0;
     uint8_t tag[2];
 
     if (member->links_in_use == member->config.max_links) {
-        const dmxseal_verdict verdict = make_room(member, now);
+        const dmxseal_verdict verdict = make_room(member);
 
         if (verdict != DMXSEAL_OK)
             return verdict;
@@ -96,11 +97,11 @@ dmxseal_verdict dxs_link_open(dmxseal_member *member, uint64_t now, const uint8_
     link->full = device_id == NULL;
     link->number = number;
     link->next_tag = load_be16(tag);
-    link->since = now;
+    link->since = member->now;
     memcpy(link->instance, instance, DMXSEAL_ID_SIZE);
     memcpy(link->id, device_id ? device_id : member->full_member_id, DMXSEAL_ID_SIZE);
     member->due[number] = DXS_NEVER;
-    dxs_link_wake(member, link, now);
+    dxs_link_wake(member, link, member->now);
     *opened = link;
     return DMXSEAL_OK;
 }
@@ -120,8 +121,7 @@ static void close_predecessor(dmxseal_member *member, const struct dxs_link *lin
     }
 }
 
-void dxs_link_use(dmxseal_member *member, struct dxs_link *link, struct dxs_session *session,
-                  uint64_t now)
+void dxs_link_use(dmxseal_member *member, struct dxs_link *link, struct dxs_session *session)
 {
     const struct dxs_session *former = link->sending;
     const uint32_t rekey_ms = member->config.rekey_ms;
@@ -137,14 +137,14 @@ void dxs_link_use(dmxseal_member *member, struct dxs_link *link, struct dxs_sess
         link->rekeys++;
         link->upgraded |= session->key_index < former->key_index;
     } else {
-        link->since = now;
+        link->since = member->now;
     }
     dxs_random(member->pool, jitter, sizeof jitter);
-    link->rekey_at = now + rekey_ms - load_be32(jitter) % (rekey_ms / 8);
+    link->rekey_at = member->now + rekey_ms - load_be32(jitter) % (rekey_ms / 8);
     link->sending = session;
     link->state = DXS_LINK_UP;
     dmxseal_wipe(&link->attempt, sizeof link->attempt);
-    dxs_liveness_begin(member, link, now, former == NULL);
+    dxs_liveness_begin(member, link, former == NULL);
     dxs_link_tell(member, link, former ? DMXSEAL_EVENT_REKEYED : DMXSEAL_EVENT_UP);
 }
 
@@ -154,7 +154,7 @@ void dxs_link_close(dmxseal_member *member, struct dxs_link *link)
         dxs_link_tell(member, link, DMXSEAL_EVENT_DOWN);
     member->due[link->number] = DXS_NEVER;
     member->links_in_use--;
-member->sweep_rest_until = 0;
+    member->sweep_rest_until = 0;
     dmxseal_wipe(link, member->link_stride);
 }
 

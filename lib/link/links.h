@@ -16,12 +16,11 @@ bool dxs_link_to_any(const dmxseal_member *member, const uint8_t *instance);
 
 /* Makes a pending link to a full member (`device_id` is NULL) or a device. If the table is full it
  * tests who is still there and gives BUSY, or TABLE_FULL when all are. */
-dmxseal_verdict dxs_link_open(dmxseal_member *member, uint64_t now, const uint8_t *instance,
+dmxseal_verdict dxs_link_open(dmxseal_member *member, const uint8_t *instance,
                               const uint8_t *device_id, struct dxs_link **opened);
 
 /* Sends on this session from now on, which brings the link up if it was pending. */
-void dxs_link_use(dmxseal_member *member, struct dxs_link *link, struct dxs_session *session,
-                  uint64_t now);
+void dxs_link_use(dmxseal_member *member, struct dxs_link *link, struct dxs_session *session);
 
 /* Erases the link and its keys. */
 void dxs_link_close(dmxseal_member *member, struct dxs_link *link);

@@ -4,13 +4,6 @@
 
 #include "link/state.h"
 
-/* A time-out: `base_ms` and two round trips. */
-static inline uint32_t dxs_allow_for(uint32_t round_trip_ms, uint32_t base_ms)
-{
-    return base_ms +
-           2 * (round_trip_ms < DXS_ROUND_TRIP_MAX_MS ? round_trip_ms : DXS_ROUND_TRIP_MAX_MS);
-}
-
 /* Our packets do not seem to reach the peer, so the link may need a new handshake. */
 static inline bool dxs_liveness_unreached(const struct dxs_link *link, uint64_t now)
 {
@@ -18,22 +11,21 @@ static inline bool dxs_liveness_unreached(const struct dxs_link *link, uint64_t 
 }
 
 /* The link has just begun to send on a new session, whose handshake counts as a PONG. */
-void dxs_liveness_begin(dmxseal_member *member, struct dxs_link *link, uint64_t now, bool first);
+void dxs_liveness_begin(dmxseal_member *member, struct dxs_link *link, bool first);
 
 /* Sends PINGs if they are due, or ends the link. Returns when they next are. */
-uint64_t dxs_liveness_tick(dmxseal_member *member, struct dxs_link *link, uint64_t now);
+uint64_t dxs_liveness_tick(dmxseal_member *member, struct dxs_link *link);
 
 /* Brings the next PING forward to `at`, and with it whatever awaits acknowledgement. */
 void dxs_liveness_hurry(dmxseal_member *member, struct dxs_link *link, uint64_t at);
 
 /* Ends the link unless the peer answers quickly. `for_slot`: only while the table is still full. */
-void dxs_liveness_contest(dmxseal_member *member, struct dxs_link *link, uint64_t now,
-                          bool for_slot);
+void dxs_liveness_contest(dmxseal_member *member, struct dxs_link *link, bool for_slot);
 
 /* Any genuine datagram has arrived. */
-void dxs_liveness_heard(const dmxseal_member *member, struct dxs_link *link, uint64_t now);
+void dxs_liveness_heard(const dmxseal_member *member, struct dxs_link *link);
 
-dmxseal_verdict dxs_liveness_pong(dmxseal_member *member, struct dxs_link *link, uint64_t now,
+dmxseal_verdict dxs_liveness_pong(dmxseal_member *member, struct dxs_link *link,
                                   const uint8_t *body, size_t size);
 
 #endif

@@ -23,6 +23,7 @@ static dmxseal_verdict receive_handshake(dmxseal_member *member, const struct dx
 dmxseal_verdict dmxseal_member_receive(dmxseal_member *member, uint64_t now,
                                        const dmxseal_address *from, uint8_t *datagram, size_t size)
 {
+    member->now = now;
     if (size <= DXS_VERSION_AT || datagram[DXS_TYPE_AT] < DXS_SEEK ||
         datagram[DXS_TYPE_AT] > DXS_NOTICE)
         return dxs_count(member, DMXSEAL_DROP_FOREIGN);
@@ -31,47 +32,48 @@ dmxseal_verdict dmxseal_member_receive(dmxseal_member *member, uint64_t now,
     if (size > member->config.max_datagram)
         return dxs_count(member, DMXSEAL_DROP_MALFORMED);
     if (datagram[DXS_TYPE_AT] == DXS_DATA)
-        return dxs_data_receive(member, now, datagram, size);
+        return dxs_data_receive(member, datagram, size);
     return dxs_count(member,
-                     receive_handshake(member, &(struct dxs_arrival){datagram, size, from, now}));
+                     receive_handshake(member, &(struct dxs_arrival){datagram, size, from}));
 }
 
 static uint64_t earlier(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 /* Returns when the link next has work. */
-static uint64_t tick_link(dmxseal_member *member, struct dxs_link *link, uint64_t now)
+static uint64_t tick_link(dmxseal_member *member, struct dxs_link *link)
 {
     const bool pending = link->state == DXS_LINK_PENDING;
     const uint64_t give_up_at = pending ? link->since + DXS_PENDING_LIFE_MS : DXS_NEVER;
 
-    if (now >= give_up_at || !dxs_sessions_expire(link, now)) {
+    if (member->now >= give_up_at || !dxs_sessions_expire(link, member->now)) {
         dxs_link_close(member, link);
         return DXS_NEVER;
     }
 
-    uint64_t due = pending ? give_up_at : dxs_liveness_tick(member, link, now);
+    uint64_t due = pending ? give_up_at : dxs_liveness_tick(member, link);
 
     if (link->state == DXS_LINK_FREE)
         return DXS_NEVER;
     if (member->full)
-        due = earlier(due, dxs_answer_tick(member, link, now));
-    return earlier(due, dxs_attempt_tick(member, link, now));
+        due = earlier(due, dxs_answer_tick(member, link));
+    return earlier(due, dxs_attempt_tick(member, link));
 }
 
 void dmxseal_member_tick(dmxseal_member *member, uint64_t now)
 {
     uint64_t deadline = DXS_NEVER;
 
+    member->now = now;
     member->budget = DXS_HANDSHAKES_PER_TICK;
     if (now < member->deadline)
         return;
     for (size_t i = 0; i < member->slots_touched; i++) {
         if (member->due[i] <= now)
-            member->due[i] = tick_link(member, dxs_link_at(member, i), now);
+            member->due[i] = tick_link(member, dxs_link_at(member, i));
         deadline = earlier(deadline, member->due[i]);
     }
     if (now >= member->seek_at)
-        dxs_seek(member, now);
+        dxs_seek(member);
     member->deadline = earlier(deadline, member->seek_at);
     member->budget = DXS_HANDSHAKES_PER_TICK; /* For the ACCEPTs that arrive before the next. */
 }

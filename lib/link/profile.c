@@ -85,7 +85,7 @@ static size_t measure(const uint8_t *bytes, size_t size, dmxseal_universes *want
 }
 
 dmxseal_verdict dxs_profile_receive(const dmxseal_member *member, struct dxs_link *link,
-                                    uint64_t now, const uint8_t *body, size_t size)
+                                    const uint8_t *body, size_t size)
 {
     dmxseal_universes wants;
 
@@ -99,9 +99,9 @@ dmxseal_verdict dxs_profile_receive(const dmxseal_member *member, struct dxs_lin
         return DMXSEAL_DROP_BAD_RECORD;
     if (link->profile.size > 0 && serial == link->profile.serial)
         return DMXSEAL_OK;
-    if (now < link->profile_rest_until)
+    if (member->now < link->profile_rest_until)
         return DMXSEAL_DROP_BUSY;
-    link->profile_rest_until = now + DXS_PROFILE_GAP_MS;
+    link->profile_rest_until = member->now + DXS_PROFILE_GAP_MS;
     link->profile.serial = serial;
     link->profile.size = (uint8_t)known;
     memcpy(link->profile.bytes, body + DXS_SERIAL_SIZE, known);

@@ -13,7 +13,7 @@ void dxs_profile_write(const dmxseal_member *member, uint8_t *record);
 
 /* Takes the body of a peer's INFO. BUSY: it changes too often, and should not be acknowledged. */
 dmxseal_verdict dxs_profile_receive(const dmxseal_member *member, struct dxs_link *link,
-                                    uint64_t now, const uint8_t *body, size_t size);
+                                    const uint8_t *body, size_t size);
 
 /* Fills in the peer's version and profile. */
 void dxs_profile_read(const struct dxs_link *link, dmxseal_link_info *info);

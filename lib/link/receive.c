@@ -11,7 +11,6 @@ struct incoming {
     dmxseal_member *member;
     struct dxs_link *link;
     const struct dxs_session *session;
-    uint64_t now;
     uint16_t size;
     bool late;
     /* The bodies to be answered. A datagram draws one reply, however many records it holds. */
@@ -96,7 +95,7 @@ static dmxseal_verdict take_ack(const struct incoming *in, const uint8_t *body, 
     if (body[0] == DXS_RECORD_INFO)
         in->link->profile_acked = load_be32(body + 1);
     else if (body[0] == DXS_RECORD_REVOKED)
-        dxs_revoked_acked(in->member, in->link, in->now, load_be32(body + 1));
+        dxs_revoked_acked(in->member, in->link, load_be32(body + 1));
     return DMXSEAL_OK;
 }
 
@@ -123,10 +122,9 @@ static dmxseal_verdict take_record(struct incoming *in, uint8_t type, const uint
         return answer_if(size < DXS_PING_SIZE ? DMXSEAL_DROP_BAD_RECORD : DMXSEAL_OK, &in->ping,
                          body);
     case DXS_RECORD_PONG:
-        return dxs_liveness_pong(in->member, in->link, in->now, body, size);
+        return dxs_liveness_pong(in->member, in->link, body, size);
     case DXS_RECORD_INFO:
-        return answer_if(dxs_profile_receive(in->member, in->link, in->now, body, size), &in->info,
-                         body);
+        return answer_if(dxs_profile_receive(in->member, in->link, body, size), &in->info, body);
     case DXS_RECORD_REVOKED:
         return answer_if(dxs_revoked_receive(in->member, in->link, body, size), &in->revoked, body);
     case DXS_RECORD_ACK:
@@ -149,13 +147,13 @@ static uint8_t *put_ack(uint8_t *at, enum dxs_record type, const uint8_t *serial
 /* The PONG goes last: on reading it the peer decides whether anything needs repeating. */
 static void reply(const struct incoming *in)
 {
-    const uint32_t clock = dxs_clock(in->member, in->now);
+    const uint32_t clock = dxs_clock(in->member);
     const size_t acks = (size_t)(in->info != NULL) + (in->revoked != NULL);
     const size_t size = acks * (DXS_RECORD_HEAD_SIZE + DXS_ACK_SIZE) +
                         (in->ping ? DXS_RECORD_HEAD_SIZE + DXS_PONG_SIZE : 0);
     uint8_t *records;
 
-    if (size == 0 || dxs_data_begin(in->member, in->link, in->now, size, &records) != DMXSEAL_OK)
+    if (size == 0 || dxs_data_begin(in->member, in->link, size, &records) != DMXSEAL_OK)
         return;
 
     uint8_t *at = put_ack(records, DXS_RECORD_INFO, in->info);
@@ -182,8 +180,7 @@ static bool records_whole(const uint8_t *records, size_t size)
 static bool is_late(const struct incoming *in, uint32_t stamp)
 {
     const struct dxs_liveness *liveness = &in->link->liveness;
-    const int32_t age =
-        dxs_freshness_age(&in->link->freshness, stamp, dxs_clock(in->member, in->now));
+    const int32_t age = dxs_freshness_age(&in->link->freshness, stamp, dxs_clock(in->member));
     const bool late = age > (int32_t)in->member->config.max_age_ms;
 
     /* Either may mean that a clock has paused, which a new PONG puts right. */
@@ -192,15 +189,14 @@ static bool is_late(const struct incoming *in, uint32_t stamp)
     return late;
 }
 
-dmxseal_verdict dxs_data_receive(dmxseal_member *member, uint64_t now, uint8_t *datagram,
-                                 size_t size)
+dmxseal_verdict dxs_data_receive(dmxseal_member *member, uint8_t *datagram, size_t size)
 {
-    struct incoming in = {.member = member, .now = now, .size = (uint16_t)size};
+    struct incoming in = {.member = member, .size = (uint16_t)size};
 
     if (size < DXS_DATA_OVERHEAD)
         return dxs_count(member, DMXSEAL_DROP_MALFORMED);
 
-    dmxseal_verdict result = dxs_data_open(member, now, datagram, size, &in.link, &in.session);
+    dmxseal_verdict result = dxs_data_open(member, datagram, size, &in.link, &in.session);
 
     if (result != DMXSEAL_OK)
         return dxs_count(member, result);
@@ -208,7 +204,7 @@ dmxseal_verdict dxs_data_receive(dmxseal_member *member, uint64_t now, uint8_t *
     const uint8_t *at = datagram + DXS_DATA_HEAD_SIZE;
     const uint8_t *end = datagram + size - DXS_TAG_SIZE;
 
-    dxs_liveness_heard(member, in.link, now);
+    dxs_liveness_heard(member, in.link);
     if (!records_whole(at, size - DXS_DATA_OVERHEAD))
         return dxs_count(member, DMXSEAL_DROP_BAD_RECORD);
     in.late = is_late(&in, load_be32(datagram + DXS_DATA_STAMP_AT));

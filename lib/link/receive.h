@@ -5,7 +5,6 @@
 #include "link/state.h"
 
 /* Counts its own refusals, since one datagram may earn several. */
-dmxseal_verdict dxs_data_receive(dmxseal_member *member, uint64_t now, uint8_t *datagram,
-                                 size_t size);
+dmxseal_verdict dxs_data_receive(dmxseal_member *member, uint8_t *datagram, size_t size);
 
 #endif

@@ -26,7 +26,7 @@ static void make_cookie(const dmxseal_member *member, uint8_t cookie[DXS_COOKIE_
     store_be32(numbers + 4, (uint32_t)offered);
     store_be16(numbers + 8, arrival->from->port);
     dxs_hmac(mac, member->cookie_key, parts, DXS_COUNT(parts));
-    store_be32(cookie, dxs_clock(member, offered));
+    store_be32(cookie, dxs_clock_at(member, offered));
     memcpy(cookie + 4, mac, DXS_MAC_SIZE);
 }
 
@@ -34,10 +34,10 @@ static dmxseal_verdict check_cookie(const dmxseal_member *member, const struct d
                                     dmxseal_span credential, uint64_t *offered)
 {
     const uint8_t *given = init->bytes + DXS_HEAD_SIZE;
-    const uint32_t age = dxs_clock(member, init->now) - load_be32(given);
+    const uint32_t age = dxs_clock(member) - load_be32(given);
     uint8_t cookie[DXS_COOKIE_SIZE];
 
-    *offered = init->now - age;
+    *offered = member->now - age;
     make_cookie(member, cookie, init, credential, *offered);
     if (!dxs_equal_secret(cookie, given, sizeof cookie))
         return DMXSEAL_DROP_BAD_COOKIE;
@@ -88,7 +88,7 @@ static dmxseal_verdict receive_seek(dmxseal_member *member, const struct dxs_arr
     if (verdict != DMXSEAL_OK)
         return verdict;
     dxs_envelope_head(member, offer, DXS_OFFER, seeker->key_index, seek->bytes + DXS_NONCE_AT);
-    make_cookie(member, offer + DXS_HEAD_SIZE, seek, seeker->credential, seek->now);
+    make_cookie(member, offer + DXS_HEAD_SIZE, seek, seeker->credential, member->now);
     dxs_envelope_send(member, seek->from, &(dmxseal_span){offer, sizeof offer}, 1, 0,
                       seeker->mac_key);
     return DMXSEAL_OK;
@@ -135,11 +135,11 @@ static dmxseal_verdict share_credential(dmxseal_member *member, struct dxs_link 
     if (same && (!holder->sending || dxs_address_equal(&holder->sending->address, init->from)))
         return DMXSEAL_OK;
     if (holder->state == DXS_LINK_UP && !holder->liveness.quiet) {
-        if (init->now < holder->liveness.defended_until) {
-            dxs_responder(holder)->duplicated_until = init->now + DXS_LOST_MS;
+        if (member->now < holder->liveness.defended_until) {
+            dxs_responder(holder)->duplicated_until = member->now + DXS_LOST_MS;
             return DMXSEAL_DROP_DUPLICATE_DEVICE;
         }
-        dxs_liveness_contest(member, holder, init->now, false);
+        dxs_liveness_contest(member, holder, false);
         return DMXSEAL_DROP_BUSY;
     }
     dxs_link_close(member, holder);
@@ -184,8 +184,8 @@ static void queue_answer(dmxseal_member *member, struct dxs_link *link,
     dxs_noise_start(&answer->noise, prologue, key->show_public, psk);
     dmxseal_wipe(psk, sizeof psk);
     if (link->state == DXS_LINK_PENDING)
-        link->since = init->now;
-    dxs_link_wake(member, link, init->now);
+        link->since = member->now;
+    dxs_link_wake(member, link, member->now);
 }
 
 static dmxseal_verdict receive_init(dmxseal_member *member, const struct dxs_arrival *init,
@@ -216,7 +216,7 @@ static dmxseal_verdict receive_init(dmxseal_member *member, const struct dxs_arr
     if (link)
         verdict = full ? settle_crossing(member, link) : share_credential(member, &link, init);
     if (!link)
-        verdict = dxs_link_open(member, init->now, instance, full ? NULL : id, &link);
+        verdict = dxs_link_open(member, instance, full ? NULL : id, &link);
     if (verdict == DMXSEAL_DROP_DUPLICATE_DEVICE || verdict == DMXSEAL_DROP_TABLE_FULL)
         return dxs_turn_away(member, init, seeker, verdict);
     if (verdict == DMXSEAL_OK)
@@ -236,7 +236,7 @@ dmxseal_verdict dxs_responder_receive(dmxseal_member *member, const struct dxs_a
 }
 
 /* Turns the INIT's Noise message into the ACCEPT's, and adds the session, as yet unconfirmed. */
-static bool answer_init(dmxseal_member *member, struct dxs_link *link, uint64_t now)
+static bool answer_init(dmxseal_member *member, struct dxs_link *link)
 {
     struct dxs_handshake *answer = &dxs_responder(link)->answer;
     const uint32_t own_index = dxs_session_new_index(link);
@@ -246,7 +246,7 @@ static bool answer_init(dmxseal_member *member, struct dxs_link *link, uint64_t 
     uint8_t terms[DXS_TERMS_SIZE];
 
     memcpy(peer_public, answer->message, sizeof peer_public);
-    dxs_session_terms(member, terms, own_index, now);
+    dxs_session_terms(member, terms, own_index);
     dxs_key_static(secret, &member->config.keys[answer->key_index]);
 
     bool agreed = dxs_noise_read(&answer->noise, peer_terms, answer->message, secret) &&
@@ -264,16 +264,16 @@ static bool answer_init(dmxseal_member *member, struct dxs_link *link, uint64_t 
     return agreed;
 }
 
-uint64_t dxs_answer_tick(dmxseal_member *member, struct dxs_link *link, uint64_t now)
+uint64_t dxs_answer_tick(dmxseal_member *member, struct dxs_link *link)
 {
     struct dxs_handshake *answer = &dxs_responder(link)->answer;
 
     if (answer->step != DXS_STEP_QUEUED)
         return DXS_NEVER;
     if (member->budget == 0)
-        return now;
+        return member->now;
     member->budget--;
-    if (answer_init(member, link, now)) {
+    if (answer_init(member, link)) {
         answer->step = DXS_STEP_SENT;
         send_accept(member, link);
     } else {

@@ -9,6 +9,6 @@
 dmxseal_verdict dxs_responder_receive(dmxseal_member *member, const struct dxs_arrival *arrival);
 
 /* Answers the link's queued INIT if the budget allows. Returns when to try again. */
-uint64_t dxs_answer_tick(dmxseal_member *member, struct dxs_link *link, uint64_t now);
+uint64_t dxs_answer_tick(dmxseal_member *member, struct dxs_link *link);
 
 #endif

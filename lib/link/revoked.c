@@ -46,7 +46,7 @@ bool dxs_revoked_pending(const dmxseal_member *member, struct dxs_link *link)
     return member->full && link->full && dxs_responder(link)->revoked_acked < member->revoked_count;
 }
 
-void dxs_revoked_send(dmxseal_member *member, struct dxs_link *link, uint64_t now)
+void dxs_revoked_send(dmxseal_member *member, struct dxs_link *link)
 {
     if (!dxs_revoked_pending(member, link))
         return;
@@ -57,22 +57,22 @@ void dxs_revoked_send(dmxseal_member *member, struct dxs_link *link, uint64_t no
     const size_t size = DXS_SERIAL_SIZE + (size_t)count * DMXSEAL_ID_SIZE;
     uint8_t *records;
 
-    if (dxs_data_begin(member, link, now, DXS_RECORD_HEAD_SIZE + size, &records) != DMXSEAL_OK)
+    if (dxs_data_begin(member, link, DXS_RECORD_HEAD_SIZE + size, &records) != DMXSEAL_OK)
         return;
 
     uint8_t *body = dxs_record_begin(records, DXS_RECORD_REVOKED, size);
 
     store_be32(body, first + count);
     memcpy(body + DXS_SERIAL_SIZE, member->revoked + first, size - DXS_SERIAL_SIZE);
-    dxs_data_end(member, link, records, DXS_RECORD_HEAD_SIZE + size, dxs_clock(member, now));
+    dxs_data_end(member, link, records, DXS_RECORD_HEAD_SIZE + size, dxs_clock(member));
 }
 
-void dxs_revoked_acked(dmxseal_member *member, struct dxs_link *link, uint64_t now, uint32_t count)
+void dxs_revoked_acked(dmxseal_member *member, struct dxs_link *link, uint32_t count)
 {
     if (dxs_revoked_pending(member, link) && count > dxs_responder(link)->revoked_acked &&
         count <= member->revoked_count) {
         dxs_responder(link)->revoked_acked = count;
-        dxs_revoked_send(member, link, now);
+        dxs_revoked_send(member, link);
     }
 }
 

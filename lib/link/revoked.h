@@ -13,8 +13,8 @@ bool dxs_is_revoked(const dmxseal_member *member, const uint8_t id[DMXSEAL_ID_SI
 bool dxs_revoked_pending(const dmxseal_member *member, struct dxs_link *link);
 
 /* Sends the next of those ids, if there are any. */
-void dxs_revoked_send(dmxseal_member *member, struct dxs_link *link, uint64_t now);
-void dxs_revoked_acked(dmxseal_member *member, struct dxs_link *link, uint64_t now, uint32_t count);
+void dxs_revoked_send(dmxseal_member *member, struct dxs_link *link);
+void dxs_revoked_acked(dmxseal_member *member, struct dxs_link *link, uint32_t count);
 
 /* Takes the body of a REVOKED record. */
 dmxseal_verdict dxs_revoked_receive(dmxseal_member *member, const struct dxs_link *link,

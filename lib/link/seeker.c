@@ -29,23 +29,25 @@ static void send_seeks(dmxseal_member *member, const dmxseal_address *to, const 
     }
 }
 
-void dxs_seek(dmxseal_member *member, uint64_t now)
+void dxs_seek(dmxseal_member *member)
 {
     struct dxs_round *round = &member->rounds[++member->round % DXS_ROUNDS_KEPT];
     uint8_t random[DXS_NONCE_SIZE + 2];
 
     dxs_random(member->pool, random, sizeof random);
     memcpy(round->nonce, random, DXS_NONCE_SIZE);
-    round->clock = dxs_clock(member, now);
-    member->seek_at = now + DXS_SEEK_MS - load_be16(random + DXS_NONCE_SIZE) % DXS_SEEK_JITTER_MS;
-    member->seek_rest_until = now + DXS_SEEK_GAP_MS;
+    round->clock = dxs_clock(member);
+    member->seek_at =
+        member->now + DXS_SEEK_MS - load_be16(random + DXS_NONCE_SIZE) % DXS_SEEK_JITTER_MS;
+    member->seek_rest_until = member->now + DXS_SEEK_GAP_MS;
     send_seeks(member, NULL, round->nonce);
 
     /* A link that needs a handshake must get it even if multicast has stopped working. */
     for (int i = 0; i < member->slots_touched; i++) {
         const struct dxs_link *link = dxs_link_if_up(member, i);
 
-        if (link && link->full && (rekey_due(link, now) || dxs_liveness_unreached(link, now)))
+        if (link && link->full &&
+            (rekey_due(link, member->now) || dxs_liveness_unreached(link, member->now)))
             send_seeks(member, &link->sending->address, round->nonce);
     }
 }
@@ -62,7 +64,7 @@ static uint32_t round_of(const dmxseal_member *member, const uint8_t *nonce)
     return 0;
 }
 
-static bool under_way(const struct dxs_handshake *handshake, uint64_t now, uint64_t patience)
+static bool under_way(const struct dxs_handshake *handshake, uint64_t now, uint32_t patience)
 {
     return handshake->step == DXS_STEP_QUEUED ||
            (handshake->step == DXS_STEP_SENT && now < handshake->began + patience);
@@ -71,9 +73,9 @@ static bool under_way(const struct dxs_handshake *handshake, uint64_t now, uint6
 static bool wants_offer(const dmxseal_member *member, struct dxs_link *link,
                         const struct dxs_arrival *offer, uint32_t round, uint8_t key_index)
 {
-    const uint64_t now = offer->now;
-    const uint32_t waited = dxs_clock(member, now) - member->rounds[round % DXS_ROUNDS_KEPT].clock;
-    const uint64_t patience = dxs_allow_for(waited, DXS_PATIENCE_MS);
+    const uint64_t now = member->now;
+    const uint32_t waited = dxs_clock(member) - member->rounds[round % DXS_ROUNDS_KEPT].clock;
+    const uint32_t patience = DXS_PATIENCE_MS + 2 * waited;
 
     if (round <= link->last_round || under_way(&link->attempt.handshake, now, patience) ||
         (member->full && under_way(&dxs_responder(link)->answer, now, patience)))
@@ -100,11 +102,11 @@ static dmxseal_verdict open_pending(dmxseal_member *member, const struct dxs_arr
         if (link->state != DXS_LINK_PENDING ||
             !dxs_address_equal(&link->attempt.handshake.address, offer->from))
             continue;
-        if (under_way(&link->attempt.handshake, offer->now, DXS_PATIENCE_MS))
+        if (under_way(&link->attempt.handshake, member->now, DXS_PATIENCE_MS))
             return DMXSEAL_DROP_BUSY;
         dxs_link_close(member, link);
     }
-    return dxs_link_open(member, offer->now, offer->bytes + DXS_INSTANCE_AT, NULL, opened);
+    return dxs_link_open(member, offer->bytes + DXS_INSTANCE_AT, NULL, opened);
 }
 
 static dmxseal_verdict receive_offer(dmxseal_member *member, const struct dxs_arrival *offer,
@@ -140,13 +142,13 @@ static dmxseal_verdict receive_offer(dmxseal_member *member, const struct dxs_ar
     memcpy(attempt->cookie, offer->bytes + DXS_HEAD_SIZE, DXS_COOKIE_SIZE);
     link->last_round = round;
     if (link->state == DXS_LINK_PENDING)
-        link->since = offer->now;
-    dxs_link_wake(member, link, offer->now);
+        link->since = member->now;
+    dxs_link_wake(member, link, member->now);
     return DMXSEAL_OK;
 }
 
 /* `start` is the INIT up to its Noise message, in two parts. */
-static bool begin_attempt(dmxseal_member *member, struct dxs_link *link, uint64_t now,
+static bool begin_attempt(dmxseal_member *member, struct dxs_link *link,
                           const dmxseal_span start[2])
 {
     struct dxs_attempt *attempt = &link->attempt;
@@ -161,37 +163,37 @@ static bool begin_attempt(dmxseal_member *member, struct dxs_link *link, uint64_
     dmxseal_wipe(psk, sizeof psk);
     dxs_random(member->pool, attempt->ephemeral, sizeof attempt->ephemeral);
     attempt->own_index = dxs_session_new_index(link);
-    dxs_session_terms(member, terms, attempt->own_index, now);
+    dxs_session_terms(member, terms, attempt->own_index);
     handshake->step = DXS_STEP_SENT;
-    handshake->began = now;
+    handshake->began = member->now;
     return dxs_noise_write(&handshake->noise, handshake->message, terms, attempt->ephemeral,
                            key->show_public);
 }
 
-uint64_t dxs_attempt_tick(dmxseal_member *member, struct dxs_link *link, uint64_t now)
+uint64_t dxs_attempt_tick(dmxseal_member *member, struct dxs_link *link)
 {
     struct dxs_attempt *attempt = &link->attempt;
     struct dxs_handshake *handshake = &attempt->handshake;
 
     if (handshake->step == DXS_STEP_NONE)
         return DXS_NEVER;
-    if (now < attempt->retry_at)
+    if (member->now < attempt->retry_at)
         return attempt->retry_at;
     if (handshake->step == DXS_STEP_QUEUED && member->budget == 0)
-        return now;
+        return member->now;
 
     uint8_t head[DXS_INIT_CREDENTIAL_AT];
     const dmxseal_span parts[] = {{head, sizeof head},
                                   dxs_key_credential(&member->config.keys[handshake->key_index]),
                                   {handshake->message, sizeof handshake->message}};
-    bool alive = now < handshake->began + DXS_COOKIE_LIFE_MS;
+    bool alive = member->now < handshake->began + DXS_COOKIE_LIFE_MS;
 
     dxs_envelope_head(member, head, DXS_INIT, handshake->key_index, handshake->nonce);
     memcpy(head + DXS_HEAD_SIZE, attempt->cookie, DXS_COOKIE_SIZE);
     store_be16(head + DXS_HEAD_SIZE + DXS_COOKIE_SIZE, (uint16_t)parts[1].size);
     if (handshake->step == DXS_STEP_QUEUED) {
         member->budget--;
-        alive = begin_attempt(member, link, now, parts);
+        alive = begin_attempt(member, link, parts);
     }
     if (!alive) {
         dmxseal_wipe(attempt, sizeof *attempt);
@@ -199,7 +201,7 @@ uint64_t dxs_attempt_tick(dmxseal_member *member, struct dxs_link *link, uint64_
     }
     dxs_envelope_send(member, &handshake->address, parts, DXS_COUNT(parts), 0,
                       member->identities[handshake->key_index].mac_key);
-    attempt->retry_at = now + DXS_RETRY_MS;
+    attempt->retry_at = member->now + DXS_RETRY_MS;
     return attempt->retry_at;
 }
 
@@ -236,7 +238,7 @@ static dmxseal_verdict receive_accept(dmxseal_member *member, const struct dxs_a
         link->attempt.handshake.key_index != key_index ||
         memcmp(link->attempt.handshake.nonce, accept->bytes + DXS_NONCE_AT, DXS_NONCE_SIZE) != 0)
         return DMXSEAL_DROP_UNEXPECTED;
-    member->deadline = accept->now; /* A tick renews the budget. */
+    member->deadline = member->now; /* A tick renews the budget. */
     if (member->budget == 0)
         return DMXSEAL_DROP_BUSY;
     member->budget--;
@@ -248,7 +250,7 @@ static dmxseal_verdict receive_accept(dmxseal_member *member, const struct dxs_a
                  member->identities[key_index].id);
         return DMXSEAL_DROP_IMPOSTOR;
     }
-    dxs_link_use(member, link, session, accept->now);
+    dxs_link_use(member, link, session);
     return DMXSEAL_OK;
 }
 

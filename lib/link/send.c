@@ -8,7 +8,6 @@ enum { AGE_MAX_MS = 1 << 30 };
 struct outgoing {
     dmxseal_member *member;
     struct dxs_link *link;
-    uint64_t now;
     size_t room; /* For records, in one datagram. */
 };
 
@@ -48,7 +47,7 @@ static void finish(const struct outgoing *out, uint8_t *records, size_t size, ui
     const uint32_t age = age_ms < AGE_MAX_MS ? age_ms : AGE_MAX_MS;
 
     out->link->liveness.carried_large |= size + DXS_DATA_OVERHEAD > DXS_DATAGRAM_SAFE;
-    dxs_data_end(out->member, out->link, records, size, dxs_clock(out->member, out->now) - age);
+    dxs_data_end(out->member, out->link, records, size, dxs_clock(out->member) - age);
 }
 
 /* `size` is that of all their records. */
@@ -56,8 +55,7 @@ static dmxseal_verdict send_together(const struct outgoing *out, const dmxseal_p
                                      size_t count, size_t size)
 {
     uint8_t *records;
-    const dmxseal_verdict verdict =
-        dxs_data_begin(out->member, out->link, out->now, size, &records);
+    const dmxseal_verdict verdict = dxs_data_begin(out->member, out->link, size, &records);
     uint32_t oldest = 0;
 
     if (verdict != DMXSEAL_OK)
@@ -88,7 +86,7 @@ static dmxseal_verdict send_in_parts(const struct outgoing *out, const dmxseal_p
         const size_t size = total - offset < step ? total - offset : step;
         uint8_t *records;
         const dmxseal_verdict verdict =
-            dxs_data_begin(out->member, out->link, out->now, heads + size, &records);
+            dxs_data_begin(out->member, out->link, heads + size, &records);
 
         if (verdict != DMXSEAL_OK)
             return verdict;
@@ -107,9 +105,10 @@ static dmxseal_verdict send_in_parts(const struct outgoing *out, const dmxseal_p
 dmxseal_verdict dmxseal_member_send(dmxseal_member *member, uint64_t now, int link,
                                     const dmxseal_packet *packets, size_t count)
 {
-    struct outgoing out = {member, dxs_link_if_up(member, link), now, 0};
+    struct outgoing out = {member, dxs_link_if_up(member, link), 0};
     dmxseal_verdict result = DMXSEAL_OK;
 
+    member->now = now;
     if (!out.link)
         return dxs_count(member, DMXSEAL_DROP_NO_LINK);
     out.room = (size_t)out.link->datagram_limit - DXS_DATA_OVERHEAD;

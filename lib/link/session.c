@@ -11,10 +11,10 @@ uint32_t dxs_session_new_index(struct dxs_link *link)
 }
 
 void dxs_session_terms(const dmxseal_member *member, uint8_t terms[DXS_TERMS_SIZE],
-                       uint32_t own_index, uint64_t now)
+                       uint32_t own_index)
 {
     store_be32(terms + DXS_TERMS_INDEX_AT, own_index);
-    store_be32(terms + DXS_TERMS_CLOCK_AT, dxs_clock(member, now));
+    store_be32(terms + DXS_TERMS_CLOCK_AT, dxs_clock(member));
     store_be16(terms + DXS_TERMS_DATAGRAM_AT, member->config.max_datagram);
 }
 
@@ -46,15 +46,15 @@ struct dxs_session *dxs_session_add(const dmxseal_member *member, struct dxs_lin
     const uint16_t own_max = member->config.max_datagram;
     const uint16_t peer_max = load_be16(peer_terms + DXS_TERMS_DATAGRAM_AT);
 
-    *session = (struct dxs_session){
-        .created = handshake->began,
-        .rank = ++link->last_rank,
-        .own_index = own_index,
-        .peer_index = load_be32(peer_terms + DXS_TERMS_INDEX_AT),
-        .proof = {dxs_clock(member, handshake->began), load_be32(peer_terms + DXS_TERMS_CLOCK_AT)},
-        .address = handshake->address,
-        .datagram_max = peer_max < own_max ? peer_max : own_max,
-        .key_index = handshake->key_index};
+    *session = (struct dxs_session){.created = handshake->began,
+                                    .rank = ++link->last_rank,
+                                    .own_index = own_index,
+                                    .peer_index = load_be32(peer_terms + DXS_TERMS_INDEX_AT),
+                                    .proof = {dxs_clock_at(member, handshake->began),
+                                              load_be32(peer_terms + DXS_TERMS_CLOCK_AT)},
+                                    .address = handshake->address,
+                                    .datagram_max = peer_max < own_max ? peer_max : own_max,
+                                    .key_index = handshake->key_index};
     return session;
 }
 
@@ -81,10 +81,10 @@ uint8_t *dxs_record_begin(uint8_t *at, enum dxs_record type, size_t body_size)
     return at + DXS_RECORD_HEAD_SIZE;
 }
 
-dmxseal_verdict dxs_data_begin(dmxseal_member *member, const struct dxs_link *link, uint64_t now,
-                               size_t size, uint8_t **records)
+dmxseal_verdict dxs_data_begin(dmxseal_member *member, const struct dxs_link *link, size_t size,
+                               uint8_t **records)
 {
-    if (expired(link->sending, now))
+    if (expired(link->sending, member->now))
         return dxs_count(member, DMXSEAL_DROP_NO_LINK);
 
     uint8_t *datagram = member->config.reserve(member->config.context, &link->sending->address,
@@ -125,20 +125,19 @@ static struct dxs_session *find(struct dxs_link *link, uint32_t index)
 }
 
 /* The first packet on a session confirms it, and shows that the peer has left the earlier ones. */
-static void confirm(dmxseal_member *member, struct dxs_link *link, struct dxs_session *session,
-                    uint64_t now)
+static void confirm(dmxseal_member *member, struct dxs_link *link, struct dxs_session *session)
 {
     if (member->full && session->rank == link->last_rank &&
         dxs_responder(link)->answer.step == DXS_STEP_SENT)
         dxs_responder(link)->answer.step = DXS_STEP_NONE;
     if (!link->sending || session->rank > link->sending->rank)
-        dxs_link_use(member, link, session, now);
+        dxs_link_use(member, link, session);
     for (size_t i = 0; i < DXS_SESSIONS; i++)
         if (link->sessions[i].rank < session->rank)
             dmxseal_wipe(&link->sessions[i], sizeof link->sessions[i]);
 }
 
-dmxseal_verdict dxs_data_open(dmxseal_member *member, uint64_t now, uint8_t *datagram, size_t size,
+dmxseal_verdict dxs_data_open(dmxseal_member *member, uint8_t *datagram, size_t size,
                               struct dxs_link **link, const struct dxs_session **session)
 {
     const uint32_t index = load_be32(datagram + DXS_DATA_INDEX_AT);
@@ -151,7 +150,7 @@ dmxseal_verdict dxs_data_open(dmxseal_member *member, uint64_t now, uint8_t *dat
     struct dxs_link *owner = dxs_link_at(member, (uint16_t)index);
     struct dxs_session *named = find(owner, index);
 
-    if (!named || expired(named, now))
+    if (!named || expired(named, member->now))
         return DMXSEAL_DROP_NO_SESSION;
     store_le32(nonce + NONCE_COUNTER_AT, counter);
     if (!dmxseal_crypto_open(datagram + DXS_DATA_HEAD_SIZE, size - DXS_DATA_OVERHEAD,
@@ -167,7 +166,7 @@ dmxseal_verdict dxs_data_open(dmxseal_member *member, uint64_t now, uint8_t *dat
     owner->missed += counter - named->next_receive;
     named->next_receive = counter + 1;
     if (first)
-        confirm(member, owner, named, now);
+        confirm(member, owner, named);
     *link = owner;
     *session = named;
     return DMXSEAL_OK;

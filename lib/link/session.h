@@ -9,7 +9,7 @@ uint32_t dxs_session_new_index(struct dxs_link *link);
 
 /* What we tell the peer inside a handshake. */
 void dxs_session_terms(const dmxseal_member *member, uint8_t terms[DXS_TERMS_SIZE],
-                       uint32_t own_index, uint64_t now);
+                       uint32_t own_index);
 bool dxs_session_terms_valid(const uint8_t terms[DXS_TERMS_SIZE]);
 
 /* Takes a slot for the outcome of a handshake, whose challenge left at `handshake->began`.
@@ -23,14 +23,14 @@ bool dxs_sessions_expire(struct dxs_link *link, uint64_t now);
 
 /* Gives room for `size` bytes of records in a datagram on the sending session, or a refusal,
  * counted. dxs_data_end() must follow, with no callback between. */
-dmxseal_verdict dxs_data_begin(dmxseal_member *member, const struct dxs_link *link, uint64_t now,
-                               size_t size, uint8_t **records);
+dmxseal_verdict dxs_data_begin(dmxseal_member *member, const struct dxs_link *link, size_t size,
+                               uint8_t **records);
 void dxs_data_end(dmxseal_member *member, struct dxs_link *link, uint8_t *records, size_t size,
                   uint32_t stamp);
 
 /* Authenticates and decrypts a DATA message of legal size, and only if that succeeds and it is
  * next in order moves any state. The verdict is not counted. */
-dmxseal_verdict dxs_data_open(dmxseal_member *member, uint64_t now, uint8_t *datagram, size_t size,
+dmxseal_verdict dxs_data_open(dmxseal_member *member, uint8_t *datagram, size_t size,
                               struct dxs_link **link, const struct dxs_session **session);
 
 /* Writes a record's head and returns where its body goes. */

@@ -1,5 +1,6 @@
 /* What a member remembers. Times are on the caller's 64-bit clock, except those named `clock`,
- * which are on the 32-bit one that we show to peers. A time named `until` is 0 when unused. */
+ * which are on the 32-bit one that we show to peers. A time named `until` is 0 when unused.
+ * Small fields come first, where Thumb's short loads and stores reach them. */
 #ifndef DXS_LINK_STATE_H
 #define DXS_LINK_STATE_H
 
@@ -12,15 +13,15 @@
 /* The keys from one handshake. Both ends rank a link's sessions in the same order, which is what
  * keeps packets in order across a rekey. */
 struct dxs_session {
-    uint8_t send_key[32], receive_key[32];
-    uint64_t created;
+    uint8_t key_index;
+    uint16_t datagram_max;
     uint32_t rank; /* 0: this slot is free. */
     uint32_t own_index, peer_index;
     uint32_t next_send, next_receive;
+    uint64_t created;
     struct dxs_proof proof; /* From the handshake; believed once the session is used. */
     dmxseal_address address;
-    uint16_t datagram_max;
-    uint8_t key_index;
+    uint8_t send_key[32], receive_key[32];
 };
 
 enum dxs_step { DXS_STEP_NONE, DXS_STEP_QUEUED, DXS_STEP_SENT };
@@ -46,17 +47,17 @@ struct dxs_attempt {
 };
 
 struct dxs_liveness {
+    bool asking, quiet, lost;
+    bool measured;      /* Until the first PONG, the round trip is the handshake's, and too high. */
+    bool carried_large; /* Since the last probe of the path. */
+    bool contest_for_slot;
+    uint8_t contest_pings;
+    uint8_t probes_unanswered;
+    uint32_t round_trip_ms;
     uint64_t heard, ponged;
     uint64_t asked; /* When the present round of PINGs began. */
     uint64_t ping_at, probe_rest_until;
     uint64_t contest_until, defended_until;
-    uint32_t round_trip_ms;
-    uint8_t contest_pings;
-    uint8_t probes_unanswered;
-    bool measured; /* Until the first PONG, the round trip is the handshake's, and too high. */
-    bool asking, quiet, lost;
-    bool contest_for_slot;
-    bool carried_large; /* Since the last probe of the path. */
 };
 
 struct dxs_reassembly {
@@ -94,17 +95,17 @@ struct dxs_link {
     uint16_t number;
     uint16_t next_tag;
     uint16_t datagram_limit;
-    uint8_t instance[DMXSEAL_ID_SIZE], id[DMXSEAL_ID_SIZE];
+    struct dxs_session *sending; /* Set while the link is up. */
+    struct dxs_liveness liveness;
     uint32_t last_rank, last_round, rekeys, profile_acked;
+    struct dxs_reassembly reassembly;
+    uint8_t instance[DMXSEAL_ID_SIZE], id[DMXSEAL_ID_SIZE];
     uint64_t since; /* When it came up; before that, when it last began a handshake. */
     uint64_t rekey_at, profile_rest_until;
     uint64_t sent, received, missed, late;
-    struct dxs_session *sending; /* Set while the link is up. */
-    struct dxs_session sessions[DXS_SESSIONS];
     struct dxs_freshness freshness;
-    struct dxs_liveness liveness;
-    struct dxs_reassembly reassembly;
     struct dxs_attempt attempt;
+    struct dxs_session sessions[DXS_SESSIONS];
     struct dxs_profile profile;
 };
 
@@ -123,7 +124,7 @@ struct dxs_round {
 };
 
 struct dmxseal_member {
-    dmxseal_member_config config; /* With the defaults filled in. */
+    uint64_t now; /* Of the call in progress. Passing it along would cost a 32-bit target dearly. */
     bool full;
     uint8_t budget; /* Handshake steps left in this turn. */
     uint16_t slots_touched, links_in_use, revoked_count;
@@ -133,6 +134,7 @@ struct dmxseal_member {
     uint8_t *links;
     uint64_t *due; /* When each link next has work; apart, so that a tick reads little memory. */
     uint8_t (*revoked)[DMXSEAL_ID_SIZE];
+    dmxseal_member_config config; /* With the defaults filled in. */
     uint64_t deadline, seek_at, seek_rest_until, notice_rest_until, sweep_rest_until;
     uint8_t instance[DMXSEAL_ID_SIZE], full_member_id[DMXSEAL_ID_SIZE];
     uint8_t pool[32], cookie_key[32];
@@ -142,9 +144,14 @@ struct dmxseal_member {
     struct dxs_profile profile;
 };
 
-static inline uint32_t dxs_clock(const dmxseal_member *member, uint64_t now)
+static inline uint32_t dxs_clock_at(const dmxseal_member *member, uint64_t time)
 {
-    return (uint32_t)now + member->clock_offset;
+    return (uint32_t)time + member->clock_offset;
+}
+
+static inline uint32_t dxs_clock(const dmxseal_member *member)
+{
+    return dxs_clock_at(member, member->now);
 }
 
 static inline struct dxs_link *dxs_link_at(const dmxseal_member *member, size_t number)

@@ -114,7 +114,6 @@ enum {
     DXS_UNREACHED_MS = 1000, /* Without a PONG: the address may have changed. */
     DXS_LOST_MS = 2000,
     DXS_DEAD_MS = 30000,
-    DXS_ROUND_TRIP_MAX_MS = 1000, /* For setting time-outs; one late PONG must not stretch them. */
     DXS_PROFILE_GAP_MS = 50,
 
     DXS_CONTEST_MS = 100, /* Plus two round trips. */

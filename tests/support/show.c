@@ -352,9 +352,10 @@ struct datagram show_seal_records(struct show *show, struct player *from, struct
     uint8_t *room = from->outgoing;
 
     assert_non_null(link);
-    assert_int_equal(dxs_data_begin(from->member, link, player_now(from), size, &room), DMXSEAL_OK);
+    from->member->now = player_now(from);
+    assert_int_equal(dxs_data_begin(from->member, link, size, &room), DMXSEAL_OK);
     memcpy(room, records, size);
-    dxs_data_end(from->member, link, room, size, dxs_clock(from->member, player_now(from)));
+    dxs_data_end(from->member, link, room, size, dxs_clock(from->member));
     show->log[show->logged - 1].due = SHOW_NEVER;
     return show->log[show->logged - 1];
 }

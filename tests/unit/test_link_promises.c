@@ -33,7 +33,7 @@ static struct dxs_link *first_link(const struct player *player)
     return dxs_link_at(player->member, 0);
 }
 
-/* The member's memory, but for its counters and the pace of its NOTICEs. */
+/* The member's memory, but for the time, its counters and the pace of its NOTICEs. */
 static void *snapshot(const struct player *player)
 {
     const size_t size = dmxseal_member_size(&player->config);
@@ -44,6 +44,7 @@ static void *snapshot(const struct player *player)
     memcpy(copy, player->member, size);
     memset(copy->drops, 0, sizeof copy->drops);
     copy->notice_rest_until = 0;
+    copy->now = 0;
     return copy;
 }
 
@@ -255,8 +256,8 @@ static void p3_a_cue_held_longer_than_max_age_is_refused(void **state)
     const struct pair rig = linked_pair(state);
 
     /* The clocks that the ends show each other wrap while the first cues are held. */
-    rig.desk->clock_offset += 0U - dxs_clock(rig.desk->member, player_now(rig.desk)) - 3200U;
-    rig.node->clock_offset += 0U - dxs_clock(rig.node->member, player_now(rig.node)) - 5700U;
+    rig.desk->clock_offset += 0U - dxs_clock_at(rig.desk->member, player_now(rig.desk)) - 3200U;
+    rig.node->clock_offset += 0U - dxs_clock_at(rig.node->member, player_now(rig.node)) - 5700U;
     show_run(rig.show, 3000);
     assert_int_equal(hold_cue(rig.show, rig.desk, rig.node, 501), DMXSEAL_DROP_LATE);
     assert_int_equal(hold_cue(rig.show, rig.node, rig.desk, 501), DMXSEAL_DROP_LATE);
