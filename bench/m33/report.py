@@ -1,6 +1,6 @@
 """Runs the benchmarks under QEMU, writes their figures as JSON, and fails if one is over its limit.
 
-Usage: report.py BUILD_FOLDER REPORT.json
+Usage: report.py BUILD_FOLDER NODE.elf REPORT.json
 """
 import json
 import re
@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 KIB = 1024
+NODE_STACK_ALLOWANCE = 4 * KIB
 
 # Instructions, unless the key ends in _bytes.
 LIMITS = {
@@ -27,6 +28,8 @@ LIMITS = {
     "link_flash_bytes": 20 * KIB,
     "link_ram_bytes": 4 * KIB,
     "link_stack_bytes": 2 * KIB,
+    "node_flash_bytes": 48 * KIB,
+    "node_ram_bytes": 40 * KIB,
 }
 
 QEMU = ["qemu-system-arm", "-M", "mps2-an505", "-display", "none", "-monitor", "none",
@@ -52,10 +55,12 @@ def flash_and_ram(image: Path) -> tuple[int, int]:
     return text + data, data + bss
 
 
-def measure(build: Path) -> dict[str, int]:
+def measure(build: Path, node: Path) -> dict[str, int]:
     figures = run(build / "ciphers.elf") | run(build / "packets.elf")
     for part in ("crypto", "box", "link"):
         figures[f"{part}_flash_bytes"] = flash_and_ram(build / f"size-{part}.elf")[0]
+    figures["node_flash_bytes"], static_ram = flash_and_ram(node)
+    figures["node_ram_bytes"] = static_ram + NODE_STACK_ALLOWANCE
     for key, value in run(build / "portable-ciphers.elf").items():
         if not key.startswith("box_"):
             figures[f"portable_{key}"] = value
@@ -63,9 +68,9 @@ def measure(build: Path) -> dict[str, int]:
     return figures
 
 
-def main(build: Path, report: Path) -> int:
+def main(build: Path, node: Path, report: Path) -> int:
     report.unlink(missing_ok=True)
-    figures = measure(build)
+    figures = measure(build, node)
     over = [key for key, limit in LIMITS.items() if figures[key] > limit]
     about = {"version": 1, "machine": "QEMU mps2-an505",
              "compiler": output_of("arm-none-eabi-gcc", "--version").splitlines()[0]}
@@ -80,6 +85,6 @@ def main(build: Path, report: Path) -> int:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 4:
         sys.exit(__doc__)
     sys.exit(main(*map(Path, sys.argv[1:])))
