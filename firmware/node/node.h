@@ -11,9 +11,9 @@
 #include "node/outside.h"
 
 enum {
-    NODE_LINKS = 3, /* A main desk, a backup, and one of them after a restart. */
+    NODE_LINKS = 4, /* A main desk and a backup, and each of them after a restart. */
     NODE_SOURCES = 4,
-    NODE_MEMBER_SIZE = 5120,
+    NODE_MEMBER_SIZE = 5632,
     NODE_REPLIES_MAX = 12
 };
 
