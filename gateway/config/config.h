@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <net/if.h>
+#include <stdio.h>
 
 #include "dmxseal/member.h"
 #include "gateway/inside/inside.h"
@@ -47,6 +48,8 @@ enum config_result { CONFIG_OK, CONFIG_BAD_FLAGS, CONFIG_BAD_FILE };
  * key of the same name. */
 enum config_result config_load(struct config *config, int argc, char *const *argv,
                                struct problem *problem);
+
+void config_print(const struct config *config, FILE *out);
 
 bool config_same_ports(const struct config_ports *a, const struct config_ports *b);
 

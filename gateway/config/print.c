@@ -1,0 +1,79 @@
+/* A config as the lines of a config file, so that a person can see how it was understood. */
+#include "base/address.h"
+#include "gateway/config/config.h"
+#include "gateway/escape.h"
+#include "gateway/lists.h"
+#include "gateway/os/net.h"
+#include "lighting/ethernet.h"
+
+static void print_text(FILE *out, const char *key, const char *value)
+{
+    char safe[PATH_MAX];
+    const char *quote = strpbrk(value, "#;") ? "\"" : "";
+
+    escape_into(safe, sizeof safe, value);
+    if (value[0])
+        fprintf(out, "%s = %s%s%s\n", key, quote, safe, quote);
+}
+
+static void print_addresses(FILE *out, const char *key, const dmxseal_address *list, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        print_text(out, key, net_format(&list[i]).text);
+}
+
+static void print_ports(FILE *out, const struct config_ports *ports)
+{
+    dmxseal_address tap = {0};
+
+    print_text(out, "inside", ports->inside);
+    print_text(out, "tap", ports->tap);
+    memcpy(tap.ip, ports->tap_address.ip, sizeof tap.ip);
+    if (ports->tap_address.bits)
+        fprintf(out, "tap-address = %s/%d\n", net_format(&tap).text,
+                ports->tap_address.bits - DXS_IPV4_PREFIX_BITS);
+    print_addresses(out, "udp-listen", ports->udp.listen, ports->udp.listen_count);
+    print_addresses(out, "udp-send", ports->udp.send, ports->udp.send_count);
+    print_addresses(out, "udp-source", &ports->udp.source, ports->udp.has_source);
+    print_text(out, "outside", ports->outside);
+    if (ports->has_listen && net_ip_is_any(ports->listen.ip) && !dxs_ip_is_v4(ports->listen.ip))
+        fprintf(out, "listen = %u\n", ports->listen.port);
+    else if (ports->has_listen)
+        fprintf(out, "listen = %s%s\n", net_format(&ports->listen).text,
+                ports->listen.port ? "" : ":0");
+    print_text(out, "discovery", ports->discovery ? "yes" : "no");
+    print_text(out, "state", ports->state);
+    if (ports->max_links)
+        fprintf(out, "max-links = %u\n", ports->max_links);
+}
+
+static void print_allowed(FILE *out, const dxs_allowed *allowed)
+{
+    const char *protocol = allowed->protocol == IP_TCP ? "tcp" : "udp";
+
+    if (allowed->protocol == IP_ICMP)
+        print_text(out, "allow", "ping");
+    else if (allowed->first == allowed->last)
+        fprintf(out, "allow = %s:%u\n", protocol, allowed->first);
+    else
+        fprintf(out, "allow = %s:%u-%u\n", protocol, allowed->first, allowed->last);
+}
+
+void config_print(const struct config *config, FILE *out)
+{
+    const struct config_live *live = &config->live;
+    char universes[UNIVERSES_TEXT_MAX];
+
+    for (size_t i = 0; i < live->key_count; i++)
+        print_text(out, "key", live->key_paths[i]);
+    print_ports(out, &config->ports);
+    for (const struct peer_name *peer = live->peers; peer < live->peers + live->peer_count; peer++)
+        fprintf(out, strchr(peer->host, ':') ? "peer = [%s]:%u\n" : "peer = %s:%u\n", peer->host,
+                peer->port);
+    print_text(out, "name", live->name);
+    print_text(out, "universes", universes_format(&live->policy.wants, universes));
+    for (size_t i = 0; i < live->policy.allowed_count; i++)
+        print_allowed(out, &live->policy.allowed[i]);
+    fprintf(out, "dscp = %u\nmax-age = %ums\nrekey = %ums\n", live->dscp, live->max_age_ms,
+            live->rekey_ms);
+}
