@@ -5,14 +5,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "gateway/escape.h"
 #include "gateway/problem.h"
 
 __attribute__((format(printf, 1, 0))) static void report(const char *format, va_list arguments)
 {
     char text[2 * sizeof(struct problem)];
+    char safe[4 * sizeof text];
 
     vsnprintf(text, sizeof text, format, arguments);
-    fprintf(stderr, "dmxseal: %s\n", text);
+    escape_into(safe, sizeof safe, text);
+    fprintf(stderr, "dmxseal: %s\n", safe);
+}
+
+void command_note(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    report(format, arguments);
+    va_end(arguments);
 }
 
 int command_fail(const char *format, ...)

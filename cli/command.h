@@ -12,7 +12,10 @@ struct command {
     int (*run)(int argc, char **argv);
 };
 
-/* Prints "dmxseal: ..." on standard error and returns EXIT_FAILURE. */
+/* Prints one line, "dmxseal: ...", on standard error, with control characters escaped. */
+void command_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same, and returns EXIT_FAILURE. */
 int command_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The same with a pointer to the command's help, and returns EXIT_USAGE. */

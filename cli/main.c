@@ -1,4 +1,5 @@
 /* Finds the subcommand and runs it. */
+#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,8 @@ static int dispatch(const struct command *command, int argc, char **argv)
             return EXIT_SUCCESS;
         }
     }
+    if (sodium_init() < 0)
+        return command_fail("this machine has no source of randomness");
     return command->run(argc, argv);
 }
 
@@ -52,6 +55,12 @@ static int run(int argc, char **argv)
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
+    }
+    if (argc > 2 && strcmp(argv[1], "help") == 0 && !asks_for_help(argv[2])) {
+        static char flag[] = "--help";
+
+        argv[1] = argv[2];
+        argv[2] = flag;
     }
     if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0) {
         print_overview(stdout);

@@ -1,0 +1,163 @@
+/* dmxseal revoke: shuts a device out for good. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/suspect.h"
+#include "gateway/control_client.h"
+#include "gateway/escape.h"
+
+static const char help[] =
+    "Usage: dmxseal revoke [--state DIR] NAME|ID|KEYFILE\n"
+    "       dmxseal revoke [--state DIR] --list | --repair\n\n"
+    "Shuts a device out for good, whether it is plugged in or not. Run it on a gateway that\n"
+    "holds the show key, running or stopped. That gateway tells the other full members.\n\n"
+    "  --state DIR  The gateway's state folder, if it is not the default one.\n"
+    "  --list       Show the devices that have linked here, and the revoked ids.\n"
+    "  --repair     Rebuild a damaged revocation list from the ids that can still be read.\n\n"
+    "Examples:\n"
+    "  sudo dmxseal revoke truss-1\n"
+    "  sudo dmxseal revoke 3f9a1c07d2b45e68\n"
+    "  dmxseal revoke --state ~/desk keys/truss-1.key\n";
+
+enum action { STATE = 1, LIST, REPAIR, REVOKE };
+
+static enum control_result ask_gateway(const char *state, const uint8_t *id, json_t **reply,
+                                       struct problem *problem)
+{
+    char text[ID_TEXT_MAX];
+    json_t *request = json_pack("{ss ss}", "command", "revoke", "id", id_format(id, text));
+    const enum control_result result = control_request(state, request, reply, problem);
+
+    json_decref(request);
+    return result;
+}
+
+static void report(const struct suspect *suspect, bool already, const json_t *reply)
+{
+    char id[ID_TEXT_MAX];
+
+    printf("%s %s", already ? "Already revoked:" : "Revoked", id_format(suspect->id, id));
+    if (*suspect->name)
+        printf(" (%s)", escape(suspect->name).text);
+    if (!reply)
+        puts(". No gateway is running here: this takes effect, and spreads, when it starts.");
+    else
+        puts(json_is_true(json_object_get(reply, "linked")) ? ". Its link has ended." : ".");
+    if (!suspect->seen && !already && !json_is_true(json_object_get(reply, "linked")))
+        puts("That device has never linked here, so check that it is the one you meant.");
+}
+
+static bool revoke_device(const char *state, const struct records *records, const char *word,
+                          struct problem *problem)
+{
+    struct suspect suspect;
+    json_t *reply = NULL;
+
+    if (!suspect_identify(&suspect, records, word, problem))
+        return false;
+
+    enum control_result result = ask_gateway(state, suspect.id, &reply, problem);
+    if (result == CONTROL_NOT_RUNNING) {
+        if (!revocations_add(state, suspect.id, 1, problem))
+            return false;
+        /* A gateway may have started meanwhile, and have read the list before that. */
+        result = ask_gateway(state, suspect.id, &reply, problem);
+    }
+    if (result != CONTROL_FAILED)
+        report(&suspect, revocations_contain(&records->revoked, suspect.id), reply);
+    json_decref(reply);
+    return result != CONTROL_FAILED;
+}
+
+/* A running gateway still knows the ids that its files have lost. */
+static bool restore_from_gateway(const char *state, struct revocations *list,
+                                 struct problem *problem)
+{
+    json_t *reply = NULL;
+
+    if (control_command(state, "status", &reply, problem) != CONTROL_OK)
+        return true;
+
+    const json_t *ids = json_object_get(json_object_get(reply, "status"), "revoked");
+    list->count = 0;
+    for (size_t i = 0; i < json_array_size(ids) && i < REVOCATIONS_MAX; i++) {
+        const char *text = json_string_value(json_array_get(ids, i));
+
+        list->count += text && id_parse(text, list->ids[list->count]);
+    }
+    json_decref(reply);
+    return revocations_add(state, list->ids[0], list->count, problem) &&
+           revocations_load(state, list, problem);
+}
+
+static bool repair(const char *state, struct revocations *list, struct problem *problem)
+{
+    if (!revocations_repair(state, list, problem) || !restore_from_gateway(state, list, problem))
+        return false;
+    printf("The revocation list is whole, and holds %zu id%s. Check 'dmxseal revoke --list',\n"
+           "and revoke again any device that is missing.\n",
+           list->count, list->count == 1 ? "" : "s");
+    return true;
+}
+
+static bool act(enum action action, const char *state, const char *word, struct records *records,
+                struct problem *problem)
+{
+    /* Revoking in a folder that no gateway uses would look like success and protect nothing. */
+    if (access(state, R_OK | X_OK) != 0)
+        return problem_set(problem,
+                           "cannot use the state folder %s: %s; use sudo or --state DIR, as for "
+                           "the gateway",
+                           state, strerror(errno));
+    if (action == REPAIR)
+        return repair(state, &records->revoked, problem);
+    if (!revocations_load(state, &records->revoked, problem))
+        return false;
+    if (*records->revoked.warning.text)
+        command_note("%s", records->revoked.warning.text);
+    records->roster = roster_load(state, problem);
+    if (!records->roster)
+        return false;
+    if (action == REVOKE)
+        return revoke_device(state, records, word, problem);
+    records_print(records);
+    return true;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {{"state", required_argument, NULL, STATE},
+                                            {"list", no_argument, NULL, LIST},
+                                            {"repair", no_argument, NULL, REPAIR},
+                                            {0}};
+    static struct records records;
+    const char *state = control_default_state();
+    enum action action = REVOKE;
+    struct problem problem;
+    int wishes = 0;
+
+    for (int code; (code = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
+        if (code == STATE) {
+            state = optarg;
+        } else if (code == LIST || code == REPAIR) {
+            action = (enum action)code;
+            wishes++;
+        } else {
+            return command_bad_option(code, argv);
+        }
+    }
+    if (wishes + argc - optind != 1)
+        return command_misused(argv[0], "give one NAME (in quotes if it has spaces), ID or "
+                                        "KEYFILE, or else --list or --repair");
+
+    const bool done = act(action, state, argv[optind], &records, &problem);
+    free(records.roster);
+    return done ? EXIT_SUCCESS : command_fail("%s", problem.text);
+}
+
+const struct command command_revoke = {"revoke", "Shut a stolen or retired device out", help, run};
