@@ -90,8 +90,8 @@ static uint32_t sector_address(board_sector sector)
 
 const uint8_t *board_flash(board_sector sector)
 {
-    return (const uint8_t *)(uintptr_t)sector_address(
-        sector); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (const uint8_t *)(uintptr_t)sector_address(sector);
 }
 
 void board_flash_erase(board_sector sector) { write_flash(sector_address(sector), NULL); }
