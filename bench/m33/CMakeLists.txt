@@ -16,8 +16,9 @@ endfunction()
 
 # Links the functions of a header whose names match, and all that they call. It is never run.
 function(size_image name header pattern library)
-    file(READ ${root}/include/dmxseal/${header} text)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/include/dmxseal/${header})
+    set(header ${root}/include/dmxseal/${header})
+    file(READ ${header} text)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
     string(REGEX MATCHALL "${pattern}[a-z0-9_]+\\(" functions "${text}")
     list(TRANSFORM functions REPLACE "(.*)\\(" "LINKER:--require-defined=\\1")
     add_executable(${name} $<TARGET_OBJECTS:memory>)

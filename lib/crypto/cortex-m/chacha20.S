@@ -1,5 +1,5 @@
-/* The ChaCha20 block function (RFC 8439, 2.3). Six rounds are unrolled: all twenty would save 1.5% of
- * the instructions for 1.6 KiB of flash.
+/* The ChaCha20 block function (RFC 8439, 2.3). Six rounds are unrolled: all twenty would save 1.5%
+ * of the instructions for 1.6 KiB of flash.
  *
  * No rotation is an instruction of its own. Rows b and d are kept unrotated, and each use of them
  * applies the rotation that is owed in its shifted operand. Between rounds b owes 7 and d owes 8.
