@@ -40,10 +40,14 @@ test-builds:
 	cmake --build build/test -j $(JOBS)
 	$(MAKE) all $(TEST_BUILDS) BUILD=build/release CMAKE_FLAGS="-G Ninja -DDMXSEAL_WERROR=ON"
 
-lint: test-builds
+ESLINT := scripts/eslint/node_modules/.package-lock.json
+$(ESLINT): scripts/eslint/package-lock.json | test-builds
+	npm ci --prefix scripts/eslint --ignore-scripts --no-audit --no-fund
+
+lint: test-builds $(ESLINT)
 	scripts/lint.sh
 
-test: test-builds
+test: test-builds $(ESLINT)
 	+scripts/test.sh $(TEST_TARGETS)
 
 clean:

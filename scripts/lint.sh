@@ -17,6 +17,7 @@ check() {
 
 check 'c h cpp' clang-format --dry-run --Werror
 check sh shellcheck .ci/run
+check 'js mjs' scripts/eslint/node_modules/.bin/eslint --config scripts/eslint/config.mjs
 check py "$python" -m flake8
 scripts/sources.sh py | grep -v '^tests/' |
     xargs -r -d '\n' "$python" -m mypy --strict --cache-dir build/mypy || failed=1
