@@ -7,14 +7,6 @@
 #include "gateway/escape.h"
 #include "gateway/keyfile.h"
 
-static const struct roster_entry *find(const struct roster *roster, const uint8_t *id)
-{
-    for (size_t i = 0; i < roster->count; i++)
-        if (memcmp(roster->entries[i].id, id, DMXSEAL_ID_SIZE) == 0)
-            return &roster->entries[i];
-    return NULL;
-}
-
 static void print_entry(FILE *out, const struct records *records, const struct roster_entry *entry)
 {
     char id[ID_TEXT_MAX];
@@ -31,7 +23,7 @@ void records_print(const struct records *records)
     for (size_t i = 0; i < records->roster->count; i++)
         print_entry(stdout, records, &records->roster->entries[i]);
     for (size_t i = 0; i < records->revoked.count; i++)
-        if (!find(records->roster, records->revoked.ids[i]))
+        if (!roster_find(records->roster, records->revoked.ids[i]))
             printf("%s  revoked\n", id_format(records->revoked.ids[i], id));
 }
 
@@ -129,7 +121,7 @@ bool suspect_identify(struct suspect *suspect, const struct records *records, co
     match_name(records, word, &namesake);
 
     /* A serial number used as a name can look like an id. An id that is known always wins. */
-    const bool is_id = id_parse(word, suspect->id) && (find(records->roster, suspect->id) ||
+    const bool is_id = id_parse(word, suspect->id) && (roster_find(records->roster, suspect->id) ||
                                                        (!namesake && stat(word, &status) != 0));
     if (!is_id && !from_name_or_file(suspect, records, word, problem))
         return false;
@@ -137,7 +129,7 @@ bool suspect_identify(struct suspect *suspect, const struct records *records, co
         return problem_set(problem, "%s is a show key%s, which cannot be revoked, only replaced",
                            word, is_id ? "'s id" : "");
 
-    const struct roster_entry *entry = find(records->roster, suspect->id);
+    const struct roster_entry *entry = roster_find(records->roster, suspect->id);
     suspect->seen = entry != NULL;
     if (entry)
         memcpy(suspect->name, entry->name, sizeof suspect->name);

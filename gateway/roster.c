@@ -68,14 +68,22 @@ struct roster *roster_load(const char *folder, struct problem *problem)
     return roster;
 }
 
+const struct roster_entry *roster_find(const struct roster *roster,
+                                       const uint8_t id[DMXSEAL_ID_SIZE])
+{
+    for (size_t i = 0; i < roster->count; i++)
+        if (memcmp(roster->entries[i].id, id, DMXSEAL_ID_SIZE) == 0)
+            return &roster->entries[i];
+    return NULL;
+}
+
 /* Moves the device to the end. Returns false if it has been seen today already. */
 static bool note(struct roster *roster, const struct roster_entry *entry)
 {
-    size_t at = 0;
+    const struct roster_entry *known = roster_find(roster, entry->id);
+    size_t at = known ? (size_t)(known - roster->entries) : roster->count;
 
-    while (at < roster->count && memcmp(roster->entries[at].id, entry->id, DMXSEAL_ID_SIZE) != 0)
-        at++;
-    if (at < roster->count && strcmp(roster->entries[at].seen, entry->seen) == 0)
+    if (known && strcmp(known->seen, entry->seen) == 0)
         return false;
     if (at == ROSTER_MAX)
         at = 0;

@@ -33,4 +33,8 @@ bool roster_remember(const char *folder, const struct roster_entry *entries, siz
 /* Returns a roster for the caller to free(), or NULL. A folder with none gives an empty one. */
 struct roster *roster_load(const char *folder, struct problem *problem);
 
+/* Returns NULL if that device is not there. */
+const struct roster_entry *roster_find(const struct roster *roster,
+                                       const uint8_t id[DMXSEAL_ID_SIZE]);
+
 #endif

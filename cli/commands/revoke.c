@@ -37,6 +37,31 @@ static enum control_result ask_gateway(const char *state, const uint8_t *id, jso
     return result;
 }
 
+/* A gateway stores its roster a moment after a link comes up, and cannot if its disk is full. */
+static void add_linked_devices(const char *state, struct roster *roster)
+{
+    struct problem unused;
+    json_t *reply = NULL;
+
+    if (control_command(state, "status", &reply, &unused) != CONTROL_OK)
+        return;
+
+    const json_t *links = json_object_get(json_object_get(reply, "status"), "links");
+    for (size_t i = 0; i < json_array_size(links) && roster->count < ROSTER_MAX; i++) {
+        struct roster_entry entry = {.seen = "just now", .universes = "new"};
+        const char *role = "";
+        const char *name = "";
+        const char *id = "";
+
+        json_unpack(json_array_get(links, i), "{ss ss ss}", "role", &role, "name", &name,
+                    "device_id", &id);
+        snprintf(entry.name, sizeof entry.name, "%s", name);
+        if (strcmp(role, "device") == 0 && id_parse(id, entry.id) && !roster_find(roster, entry.id))
+            roster->entries[roster->count++] = entry;
+    }
+    json_decref(reply);
+}
+
 static void report(const struct suspect *suspect, bool already, const json_t *reply)
 {
     char id[ID_TEXT_MAX];
@@ -48,7 +73,7 @@ static void report(const struct suspect *suspect, bool already, const json_t *re
         puts(". No gateway is running here: this takes effect, and spreads, when it starts.");
     else
         puts(json_is_true(json_object_get(reply, "linked")) ? ". Its link has ended." : ".");
-    if (!suspect->seen && !already && !json_is_true(json_object_get(reply, "linked")))
+    if (!suspect->seen && !already)
         puts("That device has never linked here, so check that it is the one you meant.");
 }
 
@@ -116,13 +141,15 @@ static bool act(enum action action, const char *state, const char *word, struct 
                            state, strerror(errno));
     if (action == REPAIR)
         return repair(state, &records->revoked, problem);
-    if (!revocations_load(state, &records->revoked, problem))
+    /* A running gateway can shut a device out even if the list on its disk is damaged. */
+    if (!revocations_load(state, &records->revoked, problem) && action == LIST)
         return false;
     if (*records->revoked.warning.text)
         command_note("%s", records->revoked.warning.text);
     records->roster = roster_load(state, problem);
     if (!records->roster)
         return false;
+    add_linked_devices(state, records->roster);
     if (action == REVOKE)
         return revoke_device(state, records, word, problem);
     records_print(records);
