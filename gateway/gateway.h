@@ -30,13 +30,13 @@ struct side {
 
 struct gateway {
     struct config config;
-    int argc;
     char *const *argv; /* A reload reads the flags again. */
+    int argc;
+    bool full_member, stopping, reload_again, restart_needed;
     uint64_t started_ms;
     uint64_t now; /* The time last given to the member or the switch, for their callbacks. */
 
     dmxseal_key *keys; /* In secret memory, as is the member. */
-    bool full_member;
     dmxseal_member_config member_config;
     dmxseal_member *member;
     void *member_memory;
@@ -54,7 +54,6 @@ struct gateway {
     struct event_base *loop;
     struct event *deadline, *chores, *signals[3];
     uint64_t deadline_ms; /* What `deadline` is set for, or 0. */
-    bool stopping;
 
     struct inside *inside;
     struct outside *outside;
@@ -68,7 +67,6 @@ struct gateway {
     struct store *store;
     struct control *control;
     struct reload *reload; /* While one is being read. */
-    bool reload_again, restart_needed;
     struct problem reload_failure;
     struct refusals refusals;
     struct alarms alarms;
