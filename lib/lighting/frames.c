@@ -4,6 +4,7 @@
 
 enum { HOPS = 64, IP4_DONT_FRAGMENT = 0x4000, IP4_ALERT_SIZE = 4, IP6_ALERT_SIZE = 8 };
 enum { IGMP_V2_REPORT = 0x16, IGMP_SIZE = 8, MLD_V1_REPORT = 131, MLD_SIZE = 24 };
+enum { IGMP_ROUTER = 0x30, MLD_ROUTER = 151, ROUTER_INTERVAL_S = 4 };
 
 const uint8_t dxs_mac_broadcast[ETHERNET_MAC_SIZE] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff};
 
@@ -168,49 +169,74 @@ size_t dxs_frame_arp(uint8_t frame[ETHERNET_FRAME_MIN], const uint8_t *to_mac,
     return ETHERNET_FRAME_MIN;
 }
 
-static size_t write_igmp(uint8_t *frame, uint8_t *ip, const uint8_t *source, const uint8_t *group)
+/* `message` has its checksum field at 2, still zero. */
+static size_t write_igmp(uint8_t *frame, const uint8_t *from_mac, const uint8_t *source,
+                         const uint8_t *group, const uint8_t message[IGMP_SIZE])
 {
+    uint8_t to_mac[ETHERNET_MAC_SIZE];
+
+    if (!dxs_mac_of_group(to_mac, group))
+        return 0;
+
+    uint8_t *ip = dxs_frame_header(frame, to_mac, from_mac, ETHERNET_IPV4);
     uint8_t *igmp = write_ipv4(ip, source, group, IP_IGMP, IGMP_SIZE);
 
-    store_le32(igmp, IGMP_V2_REPORT);
-    memcpy(igmp + 4, group + DXS_IPV4_AT, 4);
+    memcpy(igmp, message, IGMP_SIZE);
     store_be16(igmp + 2, dxs_checksum_finish(dxs_checksum_add(0, igmp, IGMP_SIZE)));
     return pad(frame, (size_t)(igmp - frame) + IGMP_SIZE);
 }
 
-static size_t write_mld(uint8_t *frame, uint8_t *ip, const uint8_t *mac, const uint8_t *group)
+static size_t write_mld(uint8_t *frame, const uint8_t *from_mac, const uint8_t *group,
+                        const uint8_t *message, size_t size)
 {
     /* A hop-by-hop header with Router Alert and two bytes of padding (RFC 2710, section 3). */
     static const uint8_t alert[IP6_ALERT_SIZE] = {IP_ICMPV6, 0, 5, 2, 0, 0, 1, 0};
-    const uint8_t source[16] = {
-        0xfe, 0x80, [8] = (uint8_t)(mac[0] ^ 2), mac[1], mac[2], 0xff, 0xfe, mac[3], mac[4], mac[5],
-    };
-    uint8_t *extension = write_ipv6(ip, source, group, 0, IP6_ALERT_SIZE + MLD_SIZE);
+    uint8_t source[16] = {0xfe, 0x80, [11] = 0xff, 0xfe};
+    uint8_t to_mac[ETHERNET_MAC_SIZE];
+
+    if (!dxs_mac_of_group(to_mac, group))
+        return 0;
+    memcpy(source + 8, from_mac, 3);
+    memcpy(source + 13, from_mac + 3, 3);
+    source[8] ^= 2;
+
+    uint8_t *ip = dxs_frame_header(frame, to_mac, from_mac, ETHERNET_IPV6);
+    uint8_t *extension = write_ipv6(ip, source, group, 0, IP6_ALERT_SIZE + size);
     uint8_t *mld = extension + IP6_ALERT_SIZE;
     const dxs_layers layers = {.network = ip,
                                .type = ETHERNET_IPV6,
                                .transport = mld,
-                               .transport_size = MLD_SIZE,
+                               .transport_size = size,
                                .protocol = IP_ICMPV6};
 
     memcpy(extension, alert, sizeof alert);
-    store_le32(mld, MLD_V1_REPORT);
-    store_le32(mld + 4, 0);
-    memcpy(mld + 8, group, 16);
+    memcpy(mld, message, size);
     store_be16(mld + 2, dxs_transport_checksum(&layers));
-    return (size_t)(mld - frame) + MLD_SIZE;
+    return (size_t)(mld - frame) + size;
 }
 
 size_t dxs_frame_join(uint8_t frame[DXS_JOIN_SIZE_MAX], const uint8_t *from_mac,
                       const uint8_t *source_ip, const uint8_t group[16])
 {
-    uint8_t to_mac[ETHERNET_MAC_SIZE];
-    const bool v4 = dxs_ip_is_v4(group);
+    uint8_t message[MLD_SIZE] = {0};
 
-    if (!dxs_mac_of_group(to_mac, group))
-        return 0;
+    if (dxs_ip_is_v4(group)) {
+        message[0] = IGMP_V2_REPORT;
+        memcpy(message + 4, group + DXS_IPV4_AT, 4);
+        return write_igmp(frame, from_mac, source_ip, group, message);
+    }
+    message[0] = MLD_V1_REPORT;
+    memcpy(message + 8, group, 16);
+    return write_mld(frame, from_mac, group, message, sizeof message);
+}
 
-    uint8_t *ip = dxs_frame_header(frame, to_mac, from_mac, v4 ? ETHERNET_IPV4 : ETHERNET_IPV6);
+size_t dxs_frame_router(uint8_t frame[DXS_JOIN_SIZE_MAX], const uint8_t *from_mac, bool ipv6)
+{
+    static const dmxseal_address snoopers4 = DMXSEAL_IPV4(224, 0, 0, 106, 0);
+    static const uint8_t snoopers6[16] = {0xff, 0x02, [15] = 0x6a};
+    /* The zeros that follow say that the sender is no querier. */
+    const uint8_t message[IGMP_SIZE] = {ipv6 ? MLD_ROUTER : IGMP_ROUTER, ROUTER_INTERVAL_S};
 
-    return v4 ? write_igmp(frame, ip, source_ip, group) : write_mld(frame, ip, from_mac, group);
+    return ipv6 ? write_mld(frame, from_mac, snoopers6, message, sizeof message)
+                : write_igmp(frame, from_mac, NULL, snoopers4.ip, message);
 }

@@ -49,4 +49,7 @@ size_t dxs_frame_arp(uint8_t frame[ETHERNET_FRAME_MIN], const uint8_t *to_mac,
 size_t dxs_frame_join(uint8_t frame[DXS_JOIN_SIZE_MAX], const uint8_t *from_mac,
                       const uint8_t *source_ip, const uint8_t group[16]);
 
+/* A Multicast Router Advertisement (RFC 4286), which asks snooping switches for every group. */
+size_t dxs_frame_router(uint8_t frame[DXS_JOIN_SIZE_MAX], const uint8_t *from_mac, bool ipv6);
+
 #endif

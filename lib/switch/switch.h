@@ -12,7 +12,7 @@
 enum {
     DXS_ALLOWED_MAX = 32,
     DXS_CLAIMS_MAX = 16384,
-    DXS_CLAIMS_SIZE_MAX = 16 + DXS_CLAIMS_MAX * 26 /* What dxs_switch_export() can write. */
+    DXS_CLAIMS_SIZE_MAX = 16 + DXS_CLAIMS_MAX * 42 /* What dxs_switch_export() can write. */
 };
 
 typedef enum {
@@ -20,16 +20,15 @@ typedef enum {
     /* Ordinary. */
     DXS_OWN_BUSINESS, /* A probe, or ARP that the switch answered itself. */
     DXS_NOT_LIGHTING, /* Other traffic, which is not allowed by name. */
-    DXS_LOCAL,        /* For a station on the side that it came from. */
     DXS_UNWANTED,     /* No link wants it or may have it, or we did not ask for it. */
     DXS_LISTENING,    /* The port has just come up, and listens for other gateways. */
     DXS_STANDBY,      /* Another gateway on this inside does the work. */
-    DXS_LOOPED,       /* A frame that we have just put out ourselves. */
+    DXS_LOOPED,       /* We have just put it out ourselves, or its sender shares our inside. */
     DXS_LOCKED,       /* It would change a node's set-up during the show. */
     DXS_STRAY_PIECE,  /* An IP fragment whose first part did not cross. */
     DXS_UNFIT,        /* It cannot be put into the form that this kind of port needs. */
     DXS_BEYOND_KEY,   /* From our inside, but our own device key does not allow it. */
-    DXS_NOT_TRUSTED,  /* A device's claim that is too new, or one too many, to be checked. */
+    DXS_NOT_TRUSTED,  /* From a device: one claim too many, or a VLAN with no lighting. */
     /* Violations: a device sent what an honest one would have held back. */
     DXS_DEVICE_MALFORMED, /* It could be read in more than one way. */
     DXS_DEVICE_KIND,      /* A poll, a command, a request or other traffic. */

@@ -1,0 +1,220 @@
+/* The path of a packet, in each direction. */
+#include "switch/state.h"
+
+#include "lighting/frames.h"
+
+static dxs_ruling idle_ruling(const dxs_switch *sw)
+{
+    return sw->state.standby ? DXS_STANDBY : DXS_LISTENING;
+}
+
+static size_t vlan_of(const dxs_view *view)
+{
+    return load_be16(view->packet.frame + ETHERNET_HEADER_SIZE) % DXS_VLANS;
+}
+
+/* A key names no VLAN, so a device may use those on which trusted gear sends lighting. */
+static bool is_on_lighting_vlan(const dxs_switch *sw, const dxs_view *view)
+{
+    return view->layers.tags == 0 || vlan_of(view) == 0 ||
+           dxs_bit(sw->lighting_vlans, vlan_of(view));
+}
+
+static void note_vlan(dxs_switch *sw, const dxs_view *view)
+{
+    if (view->layers.tags == 1 && view->kind == DXS_VIEW_LIGHTING)
+        dxs_set_bit(sw->lighting_vlans, vlan_of(view));
+}
+
+/* The link behind which the addressee lives, or DMXSEAL_NO_LINK if we are not sure. A device's
+ * word counts only for its own IP addresses, so that it cannot draw off another's light. */
+static int link_of_addressee(dxs_switch *sw, uint64_t now, const dxs_view *view)
+{
+    const dxs_station *station =
+        view->unicast ? dxs_station_find(sw, DXS_NAME_MAC, view->packet.frame) : NULL;
+
+    if (station == NULL || station->link == DMXSEAL_NO_LINK || station->epoch != sw->epoch ||
+        now - station->seen_ms >= DXS_REMEMBER_MS)
+        return DMXSEAL_NO_LINK;
+
+    const dxs_peer *peer = &sw->peers[station->link];
+
+    if (!dxs_peer_serves(peer) ||
+        (!peer->full && !dxs_rights_own(&peer->rights, view->packet.destination.ip)))
+        return DMXSEAL_NO_LINK;
+    return station->link;
+}
+
+static size_t flood(dxs_switch *sw, uint64_t now, const dxs_view *view)
+{
+    /* What is meant for a console is not for a device whose subnet happens to hold it. */
+    const bool members_only =
+        view->unicast && view->kind == DXS_VIEW_LIGHTING &&
+        dxs_station_is_trusted(dxs_station_find(sw, DXS_NAME_IP, view->packet.destination.ip), now);
+    size_t count = 0;
+
+    for (size_t link = 0; link < sw->peer_end; link++)
+        if ((sw->peers[link].full || !members_only) && dxs_peer_takes(&sw->peers[link], view))
+            sw->route[count++] = (uint16_t)link;
+    return count;
+}
+
+static size_t choose_links(dxs_switch *sw, uint64_t now, const dxs_view *view)
+{
+    const int link = link_of_addressee(sw, now, view);
+
+    if (link == DMXSEAL_NO_LINK)
+        return view->has_levels ? dxs_audience_of(sw, view) : flood(sw, now, view);
+    sw->route[0] = (uint16_t)link;
+    return dxs_peer_takes(&sw->peers[link], view) ? 1 : 0;
+}
+
+static dxs_ruling take_in(dxs_switch *sw, uint64_t now, const dxs_view *view)
+{
+    const dmxseal_credential *ours = sw->settings.credential;
+    bool repeated = false;
+    dxs_inner inner;
+
+    if (view->layers.type == ETHERNET_GATEWAYS) {
+        dxs_rivals_hear(sw, now, view);
+        return DXS_OWN_BUSINESS;
+    }
+    if (view->packet.frame != NULL && dxs_echo_take_in(sw, now, &view->packet, &repeated)) {
+        dxs_rivals_probe_soon(sw, now);
+        return DXS_LOOPED;
+    }
+    dxs_stations_learn(sw, now, DMXSEAL_NO_LINK, view);
+    if (ours == NULL)
+        note_vlan(sw, view);
+    if (!sw->state.forwarding)
+        return idle_ruling(sw);
+    if (view->kind == DXS_VIEW_QUERY)
+        dxs_groups_refresh(sw, now);
+    if (view->kind == DXS_VIEW_ARP && dxs_native_answer_arp(sw, now, view))
+        return DXS_OWN_BUSINESS;
+
+    const dxs_ruling ruling = dxs_policy_judge(sw, now, view);
+
+    if (ruling != DXS_PASS)
+        return ruling;
+    if (repeated)
+        dxs_rivals_probe_soon(sw, now);
+    if (ours != NULL &&
+        (dxs_rights_may_say(ours, view, &inner) != DXS_PASS || !is_on_lighting_vlan(sw, view)))
+        return view->kind == DXS_VIEW_LIGHTING ? DXS_BEYOND_KEY : DXS_UNWANTED;
+    return DXS_PASS;
+}
+
+dxs_ruling dxs_switch_from_inside(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet,
+                                  dxs_route *route)
+{
+    dxs_view view;
+    const dxs_ruling ruling = dxs_view_read(&view, packet) ? take_in(sw, now, &view) : DXS_UNFIT;
+
+    *route = (dxs_route){sw->route, 0};
+    if (ruling != DXS_PASS)
+        return dxs_count(sw, now, NULL, ruling);
+    route->count = choose_links(sw, now, &view);
+    if (view.has_levels)
+        dxs_traffic_note(sw, now, DMXSEAL_NO_LINK, &view);
+    if (route->count == 0)
+        return dxs_count(sw, now, NULL, DXS_UNWANTED);
+    if (view.has_levels)
+        dxs_groups_note_sync(sw, now, view.levels.sync_address);
+    return DXS_PASS;
+}
+
+static dxs_ruling admit(dxs_switch *sw, uint64_t now, int link, const dxs_view *view)
+{
+    const dxs_peer *peer = &sw->peers[link];
+    dxs_ruling ruling;
+    dxs_inner inner;
+
+    if (peer->full) {
+        if (peer->rival)
+            return DXS_LOOPED;
+        dxs_stations_learn(sw, now, link, view);
+        note_vlan(sw, view);
+        return dxs_policy_judge(sw, now, view);
+    }
+    ruling = dxs_rights_may_say(&peer->rights, view, &inner);
+    if (ruling != DXS_PASS)
+        return ruling;
+    if (peer->rival)
+        return DXS_LOOPED;
+    if (!is_on_lighting_vlan(sw, view))
+        return DXS_NOT_TRUSTED;
+    return dxs_claims_judge(sw, now, link, view, &inner);
+}
+
+/* The rights have limited the packet to a size that the scratch space holds. */
+static void blank_ports(dxs_switch *sw, dxs_peer *peer, dmxseal_packet *out)
+{
+    size_t payload_at = 0;
+
+    if (out->frame != NULL) {
+        payload_at = (size_t)(out->payload - out->frame);
+        out->frame = memcpy(sw->scratch, out->frame, out->frame_size);
+    } else {
+        memcpy(sw->scratch, out->payload, out->payload_size);
+    }
+    out->payload = sw->scratch + payload_at;
+    dxs_reply_blank(&peer->rights, sw->scratch + payload_at);
+    if (out->frame != NULL)
+        dxs_frame_finish_udp(sw->scratch, out->frame_size);
+    peer->counts.blanked++;
+}
+
+_Static_assert(sizeof((dxs_switch *)0)->scratch >=
+                   ETHERNET_FRAME_MAX + ETHERNET_TAG_SIZE + IP6_HEADER_SIZE - IP4_HEADER_SIZE,
+               "room for the largest reply, tagged and over IPv6");
+
+static dxs_ruling put_out(dxs_switch *sw, uint64_t now, dxs_peer *peer, const dxs_view *view,
+                          dmxseal_packet *out)
+{
+    if (!sw->state.forwarding)
+        return idle_ruling(sw);
+    if (view->has_levels && !dmxseal_universes_contain(&sw->settings.wants, view->levels.protocol,
+                                                       view->levels.universe))
+        return DXS_UNWANTED;
+    *out = view->packet;
+    if (!peer->full && view->opcode == ART_OP_POLL_REPLY &&
+        dxs_reply_exceeds(&peer->rights, out->payload))
+        blank_ports(sw, peer, out);
+    if (!sw->config.ethernet) {
+        if (view->kind != DXS_VIEW_LIGHTING)
+            return DXS_UNWANTED;
+        return dxs_view_is_fragment(view) ? DXS_UNFIT : DXS_PASS;
+    }
+    if (out->frame == NULL && !dxs_native_frame(sw, now, peer, view, out))
+        return DXS_UNFIT;
+    if (view->kind == DXS_VIEW_QUERY)
+        dxs_groups_refresh(sw, now);
+    dxs_echo_put_out(sw, now, out);
+    return DXS_PASS;
+}
+
+dxs_ruling dxs_switch_from_link(dxs_switch *sw, uint64_t now, int link,
+                                const dmxseal_packet *packet, dmxseal_packet *out)
+{
+    if (link < 0 || link >= sw->config.max_links || !sw->peers[link].up)
+        return dxs_count(sw, now, NULL, DXS_UNWANTED);
+
+    dxs_peer *peer = &sw->peers[link];
+    dxs_view view;
+
+    if (!dxs_view_read(&view, packet))
+        return dxs_count(sw, now, peer, peer->full ? DXS_UNFIT : DXS_DEVICE_MALFORMED);
+    peer->sent_frame = packet->frame != NULL;
+    peer->sent_datagram = packet->frame == NULL;
+
+    dxs_ruling ruling = admit(sw, now, link, &view);
+
+    if (ruling == DXS_PASS)
+        ruling = put_out(sw, now, peer, &view, out);
+    if (ruling != DXS_PASS)
+        return dxs_count(sw, now, peer, ruling);
+    if (view.has_levels)
+        dxs_traffic_note(sw, now, link, &view);
+    return DXS_PASS;
+}

@@ -1,0 +1,113 @@
+/* Members with no Ethernet of their own, made to look like ordinary stations on ours. */
+#include "switch/state.h"
+
+#include "base/address.h"
+#include "lighting/frames.h"
+
+/* Hosts repeat an unanswered ARP question after about a second. */
+enum { ASKED_AGAIN_MIN_MS = 200, ASKED_AGAIN_MAX_MS = 5000, LOOPBACK_NETWORK = 127 };
+
+/* Full members all have one device id, so theirs follows from the IP address. */
+void dxs_native_mac(uint8_t mac[ETHERNET_MAC_SIZE], const dxs_peer *peer, const uint8_t ip[16])
+{
+    dxs_mac_of_id(mac, peer->device_id);
+    if (peer->full)
+        memcpy(mac + 2, ip + DXS_IPV4_AT, 4);
+}
+
+/* A console that sends to a UDP port on its own machine means "to whoever listens". */
+static void widen_loopback(dmxseal_packet *packet, const dxs_view *view)
+{
+    static const dmxseal_address everyone = DMXSEAL_IPV4(255, 255, 255, 255, 0);
+    const uint8_t *ip = packet->destination.ip;
+
+    if (!dxs_ip_is_zero(ip) && !(dxs_ip_is_v4(ip) && ip[DXS_IPV4_AT] == LOOPBACK_NETWORK))
+        return;
+    if (view->has_levels && view->levels.protocol == DMXSEAL_SACN)
+        dxs_sacn_group(&packet->destination, view->levels.universe, !dxs_ip_is_v4(ip));
+    else
+        memcpy(packet->destination.ip, everyone.ip, sizeof everyone.ip);
+}
+
+bool dxs_native_frame(dxs_switch *sw, uint64_t now, const dxs_peer *peer, const dxs_view *view,
+                      dmxseal_packet *out)
+{
+    uint8_t from[ETHERNET_MAC_SIZE];
+    uint8_t to[ETHERNET_MAC_SIZE];
+
+    widen_loopback(out, view);
+    dxs_native_mac(from, peer, out->source.ip);
+    if (!dxs_mac_of_group(to, out->destination.ip)) {
+        const dxs_station *station = dxs_station_find(sw, DXS_NAME_IP, out->destination.ip);
+        const bool known = dxs_station_is_trusted(station, now) && station->epoch != 0 &&
+                           station->holder == DXS_HELD_INSIDE;
+
+        /* That covers a subnet's broadcast address, which we cannot tell from a silent host. */
+        memcpy(to, known ? station->mac : dxs_mac_broadcast, sizeof to);
+    }
+    out->frame_size = dxs_frame_udp(sw->scratch, ETHERNET_FRAME_MAX, to, from, out);
+    out->frame = sw->scratch;
+    return dxs_ethernet_udp(out);
+}
+
+/* A link that has not spoken may be a node or a gateway. Gear behind a gateway answers the first
+ * question itself, so a second one is ours to answer. */
+static bool answers_for(dxs_peer *peer, uint64_t now, const uint8_t ip[16])
+{
+    const dmxseal_subnet *first = &peer->rights.subnets[0];
+
+    if (!dxs_peer_serves(peer) || peer->full || peer->sent_frame ||
+        peer->rights.subnet_count == 0 || first->bits != 128 || memcmp(first->ip, ip, 16) != 0)
+        return false;
+
+    const uint64_t waited = now - peer->asked_ms;
+    const bool waiting = peer->asked_ms != 0 && waited <= ASKED_AGAIN_MAX_MS;
+
+    if (!waiting)
+        peer->asked_ms = now;
+    return peer->sent_datagram || (waiting && waited >= ASKED_AGAIN_MIN_MS);
+}
+
+static const dxs_peer *native_at(dxs_switch *sw, uint64_t now, const uint8_t ip[16])
+{
+    const dxs_station *station = dxs_station_find(sw, DXS_NAME_IP, ip);
+
+    if (station != NULL && station->native && station->link != DMXSEAL_NO_LINK) {
+        const dxs_peer *peer = &sw->peers[station->link];
+
+        if (dxs_peer_serves(peer) && peer->sent_datagram &&
+            (peer->full ? station->holder == DXS_HELD_BY_MEMBER
+                        : station->holder == DXS_HELD_BY_DEVICE &&
+                              memcmp(station->device_id, peer->device_id, DMXSEAL_ID_SIZE) == 0))
+            return peer;
+    }
+    if (dxs_station_is_trusted(station, now))
+        return NULL;
+    for (size_t link = 0; link < sw->peer_end; link++)
+        if (answers_for(&sw->peers[link], now, ip))
+            return &sw->peers[link];
+    return NULL;
+}
+
+bool dxs_native_answer_arp(dxs_switch *sw, uint64_t now, const dxs_view *view)
+{
+    const uint8_t *arp = view->layers.network;
+    const uint8_t *target = view->packet.destination.ip;
+
+    /* A host that asks for its own address is announcing it. */
+    if (load_be16(arp + ARP_OPERATION_AT) != ARP_ASK || view->layers.tags != 0 ||
+        memcmp(view->packet.source.ip, target, 16) == 0)
+        return false;
+
+    const dxs_peer *peer = native_at(sw, now, target);
+    uint8_t frame[ETHERNET_FRAME_MIN];
+    uint8_t mac[ETHERNET_MAC_SIZE];
+
+    if (peer == NULL)
+        return false;
+    dxs_native_mac(mac, peer, target);
+    dxs_emit(sw, frame,
+             dxs_frame_arp(frame, arp + ARP_SENDER_MAC_AT, mac, arp + ARP_TARGET_IP_AT,
+                           arp + ARP_SENDER_IP_AT));
+    return true;
+}

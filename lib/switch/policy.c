@@ -1,0 +1,153 @@
+/* What crosses at all: lighting and what it needs, traffic allowed by name, and the lock. */
+#include "switch/state.h"
+
+#include "lighting/rdm.h"
+
+enum { PING4_ANSWER = 0, PING4_ASK = 8, PING6_ASK = 128, PING6_ANSWER = 129 };
+enum { ART_RDM_SUB_CLASS_AT = 21, WORD_MAX = 16 };
+
+/* OSC has no assigned port. These are the customary ones, and those of Eos and QLab. */
+static const struct {
+    char name[6];
+    dxs_allowed rule;
+} classes[] = {
+    {"ping", {IP_ICMP, 0, 0}},       {"dhcp", {IP_UDP, 67, 68}},    {"dhcp", {IP_UDP, 546, 547}},
+    {"web", {IP_TCP, 80, 80}},       {"web", {IP_TCP, 443, 443}},   {"http", {IP_TCP, 80, 80}},
+    {"https", {IP_TCP, 443, 443}},   {"osc", {IP_UDP, 8000, 8001}}, {"osc", {IP_UDP, 9000, 9001}},
+    {"osc", {IP_UDP, 53000, 53001}}, {"osc", {IP_TCP, 3032, 3032}},
+};
+
+static bool add_rule(dxs_switch_settings *settings, dxs_allowed rule)
+{
+    if (settings->allowed_count == DXS_ALLOWED_MAX)
+        return false;
+    settings->allowed[settings->allowed_count++] = rule;
+    return true;
+}
+
+/* Returns what follows the port, or NULL if there is none from 1 to 65535. */
+static const char *read_port(const char *text, uint16_t *port)
+{
+    uint32_t value = 0;
+
+    for (; *text >= '0' && *text <= '9' && value <= UINT16_MAX; text++)
+        value = value * 10 + (uint32_t)(*text - '0');
+    *port = (uint16_t)value;
+    return value >= 1 && value <= UINT16_MAX ? text : NULL;
+}
+
+static bool allow_ports(dxs_switch_settings *settings, uint8_t protocol, const char *text)
+{
+    dxs_allowed rule = {.protocol = protocol};
+
+    text = read_port(text, &rule.first);
+    rule.last = rule.first;
+    if (text != NULL && *text == '-')
+        text = read_port(text + 1, &rule.last);
+    return text != NULL && *text == '\0' && rule.first <= rule.last && add_rule(settings, rule);
+}
+
+bool dxs_switch_allow(dxs_switch_settings *settings, const char *word, size_t length)
+{
+    char lower[WORD_MAX] = {0};
+    bool known = false;
+
+    if (length >= sizeof lower)
+        return false;
+    for (size_t i = 0; i < length; i++)
+        lower[i] = (char)(word[i] >= 'A' && word[i] <= 'Z' ? word[i] - 'A' + 'a' : word[i]);
+    if (memcmp(lower, "tcp:", 4) == 0 || memcmp(lower, "udp:", 4) == 0)
+        return allow_ports(settings, lower[0] == 't' ? IP_TCP : IP_UDP, lower + 4);
+    for (size_t i = 0; i < DXS_COUNT(classes); i++) {
+        if (memcmp(lower, classes[i].name, sizeof classes[i].name) != 0)
+            continue;
+        if (!add_rule(settings, classes[i].rule))
+            return false;
+        known = true;
+    }
+    return known;
+}
+
+static bool is_ping(const dxs_layers *layers)
+{
+    if (layers->transport_size == 0)
+        return false;
+
+    const uint8_t type = layers->transport[0];
+
+    if (layers->type == ETHERNET_IPV4)
+        return layers->protocol == IP_ICMP && (type == PING4_ASK || type == PING4_ANSWER);
+    return layers->protocol == IP_ICMPV6 && (type == PING6_ASK || type == PING6_ANSWER);
+}
+
+static bool in_rule(const dxs_allowed *rule, uint16_t port)
+{
+    return port >= rule->first && port <= rule->last;
+}
+
+static bool is_allowed(const dxs_switch_settings *settings, const dxs_view *view)
+{
+    const uint8_t protocol = view->packet.frame != NULL ? view->layers.protocol : IP_UDP;
+
+    for (size_t i = 0; i < settings->allowed_count; i++) {
+        const dxs_allowed *rule = &settings->allowed[i];
+
+        if (rule->protocol == IP_ICMP ? is_ping(&view->layers)
+                                      : view->has_ports && rule->protocol == protocol &&
+                                            (in_rule(rule, view->packet.source.port) ||
+                                             in_rule(rule, view->packet.destination.port)))
+            return true;
+    }
+    return false;
+}
+
+/* A first fragment that ends before the command class might be a SET. */
+static bool is_set(const dxs_view *view, size_t class_at)
+{
+    if (view->packet.payload_size <= class_at)
+        return dxs_view_is_fragment(view);
+    return view->packet.payload[class_at] == RDM_SET;
+}
+
+static bool changes_set_up(const dxs_view *view)
+{
+    switch (view->opcode) {
+    case ART_OP_ADDRESS:
+    case ART_OP_INPUT:
+    case ART_OP_COMMAND:
+    case ART_OP_IP_PROG:
+    case ART_OP_MAC_MASTER:
+    case ART_OP_MAC_SLAVE:
+    case ART_OP_FIRMWARE_MASTER:
+    case ART_OP_FILE_TN_MASTER:
+        return true;
+    case ART_OP_RDM:
+        return is_set(view, RDM_IN_ARTNET + RDM_CLASS_AT);
+    case ART_OP_RDM_SUB:
+        return is_set(view, ART_RDM_SUB_CLASS_AT);
+    default:
+        return dxs_view_is_fragment(view) && view->packet.payload_size < ART_HEADER_SIZE;
+    }
+}
+
+static dxs_ruling judge_head(const dxs_switch_settings *settings, const dxs_view *view)
+{
+    if (view->kind == DXS_VIEW_OTHER)
+        return is_allowed(settings, view) ? DXS_PASS : DXS_NOT_LIGHTING;
+    if (settings->locked && view->kind == DXS_VIEW_LIGHTING && changes_set_up(view))
+        return DXS_LOCKED;
+    return DXS_PASS;
+}
+
+dxs_ruling dxs_policy_judge(dxs_switch *sw, uint64_t now, const dxs_view *view)
+{
+    if (!dxs_view_is_fragment(view))
+        return judge_head(&sw->settings, view);
+    if (view->layers.piece == DXS_LATER_FRAGMENT)
+        return dxs_pieces_follow(sw, now, view) ? DXS_PASS : DXS_STRAY_PIECE;
+
+    const dxs_ruling ruling = judge_head(&sw->settings, view);
+
+    dxs_pieces_note(sw, now, view, ruling == DXS_PASS);
+    return ruling;
+}

@@ -1,0 +1,171 @@
+/* The frames that gateways on one inside send each other. docs/switching.md has the layout. */
+#include "switch/state.h"
+
+#include "base/universes.h"
+#include "lighting/frames.h"
+
+enum { VERSION = 1, TYPE_PROBE = 1, TYPE_RELEARN = 2 };
+enum { FLAG_FULL = 1, FLAG_LIVE = 2, FLAG_FORWARDING = 4 };
+enum { VERSION_AT = 8, TYPE_AT = 9, FLAGS_AT = 10, SHOW_COUNT_AT = 11, INSTANCE_AT = 12 };
+enum { SHOWS_AT = 20, RIGHTS_AT = SHOWS_AT + DMXSEAL_KEYS_MAX * DMXSEAL_ID_SIZE };
+enum { SUBNET_SIZE = 17, SERVED_MAX = 128, SERVED_MS = 30000 };
+
+_Static_assert(ETHERNET_HEADER_SIZE + RIGHTS_AT + 2 * DXS_UNIVERSES_SIZE_MAX + 1 +
+                       DMXSEAL_SUBNETS_MAX * SUBNET_SIZE + 1 + SERVED_MAX * ETHERNET_MAC_SIZE <=
+                   ETHERNET_FRAME_MAX,
+               "the largest probe fits a frame");
+
+static uint8_t *begin(uint8_t *frame, const uint8_t *from_mac, uint8_t type)
+{
+    memset(frame, 0, ETHERNET_FRAME_MIN);
+
+    uint8_t *body = dxs_frame_header(frame, dxs_mac_broadcast, from_mac, ETHERNET_GATEWAYS);
+
+    memcpy(body, "dmxseal", VERSION_AT);
+    body[VERSION_AT] = VERSION;
+    body[TYPE_AT] = type;
+    return body;
+}
+
+static uint8_t *write_rights(uint8_t *at, const dmxseal_credential *rights)
+{
+    at += dxs_universes_encode(at, &rights->read);
+    at += dxs_universes_encode(at, &rights->send);
+    *at++ = (uint8_t)rights->subnet_count;
+    for (size_t i = 0; i < rights->subnet_count; i++, at += SUBNET_SIZE) {
+        memcpy(at, rights->subnets[i].ip, 16);
+        at[16] = rights->subnets[i].bits;
+    }
+    return at;
+}
+
+/* Returns the bytes read, or 0. */
+static size_t read_rights(dmxseal_credential *rights, const uint8_t *bytes, size_t size)
+{
+    const size_t read = dxs_universes_decode(&rights->read, bytes, size);
+    const size_t send = dxs_universes_decode(&rights->send, bytes + read, size - read);
+    size_t at = read + send;
+
+    if (read == 0 || send == 0 || at == size || bytes[at] > DMXSEAL_SUBNETS_MAX ||
+        size - at - 1 < (size_t)bytes[at] * SUBNET_SIZE)
+        return 0;
+    rights->subnet_count = bytes[at++];
+    for (size_t i = 0; i < rights->subnet_count; i++, at += SUBNET_SIZE) {
+        memcpy(rights->subnets[i].ip, bytes + at, 16);
+        rights->subnets[i].bits = bytes[at + 16];
+        if (rights->subnets[i].bits > 128)
+            return 0;
+    }
+    return at;
+}
+
+static bool is_behind_a_link(const dxs_station *station, uint64_t now)
+{
+    return station->kind == DXS_NAME_MAC && station->link != DMXSEAL_NO_LINK &&
+           now - station->seen_ms < DXS_REMEMBER_MS;
+}
+
+/* A standby has not heard the stations that have been silent since it started, yet it must
+ * announce them when it takes over. So the active gateway lists them, a part in each probe. */
+static uint8_t *write_served(dxs_switch *sw, uint64_t now, uint8_t *at)
+{
+    uint8_t *count = at++;
+    bool listened_to = false;
+
+    for (size_t i = 0; i < DXS_RIVALS_MAX; i++)
+        listened_to |= sw->rivals[i].present && sw->state.forwarding && !sw->state.loop;
+    *count = 0;
+    for (size_t i = 0; listened_to && i < DXS_CLAIMS_MAX && *count < SERVED_MAX; i++) {
+        const dxs_station *station = &sw->stations[sw->served_cursor];
+
+        sw->served_cursor = (sw->served_cursor + 1) % DXS_CLAIMS_MAX;
+        if (is_behind_a_link(station, now)) {
+            memcpy(at, station->name, ETHERNET_MAC_SIZE);
+            at += ETHERNET_MAC_SIZE;
+            ++*count;
+        }
+    }
+    return at;
+}
+
+static void read_served(dxs_switch *sw, uint64_t now, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; size > 0 && i < bytes[0] && i < (size - 1) / ETHERNET_MAC_SIZE; i++) {
+        dxs_station *station =
+            dxs_station_make(sw, now, DXS_NAME_SERVED, bytes + 1 + i * ETHERNET_MAC_SIZE, false);
+
+        if (station != NULL)
+            station->seen_ms = now;
+    }
+}
+
+void dxs_probe_send(dxs_switch *sw, uint64_t now)
+{
+    uint8_t frame[ETHERNET_FRAME_MAX];
+    uint8_t *body = begin(frame, sw->mac, TYPE_PROBE);
+
+    body[FLAGS_AT] =
+        (uint8_t)((sw->settings.credential == NULL ? FLAG_FULL : 0) | (sw->live ? FLAG_LIVE : 0) |
+                  (sw->state.forwarding ? FLAG_FORWARDING : 0));
+    body[SHOW_COUNT_AT] = (uint8_t)sw->settings.show_count;
+    memcpy(body + INSTANCE_AT, sw->config.instance, DMXSEAL_ID_SIZE);
+    memcpy(body + SHOWS_AT, sw->settings.show_ids, sw->settings.show_count * DMXSEAL_ID_SIZE);
+
+    const uint8_t *end = write_served(sw, now, write_rights(body + RIGHTS_AT, &sw->rights));
+    const size_t size = (size_t)(end - frame);
+
+    dxs_emit(sw, frame, size < ETHERNET_FRAME_MIN ? ETHERNET_FRAME_MIN : size);
+}
+
+static bool shares_a_show(const dxs_switch_settings *settings, const uint8_t *body)
+{
+    for (size_t theirs = 0; theirs < body[SHOW_COUNT_AT] && theirs < DMXSEAL_KEYS_MAX; theirs++)
+        for (size_t ours = 0; ours < settings->show_count; ours++)
+            if (memcmp(body + SHOWS_AT + theirs * DMXSEAL_ID_SIZE, settings->show_ids[ours],
+                       DMXSEAL_ID_SIZE) == 0)
+                return true;
+    return false;
+}
+
+bool dxs_probe_read(dxs_switch *sw, uint64_t now, const dxs_view *view, dxs_rival *rival)
+{
+    const uint8_t *body = view->layers.network;
+    const size_t size = view->layers.network_size;
+
+    if (size < RIGHTS_AT || memcmp(body, "dmxseal", VERSION_AT) != 0 ||
+        body[VERSION_AT] != VERSION || body[TYPE_AT] != TYPE_PROBE ||
+        !shares_a_show(&sw->settings, body) ||
+        memcmp(body + INSTANCE_AT, sw->config.instance, DMXSEAL_ID_SIZE) == 0)
+        return false;
+
+    const size_t end = RIGHTS_AT + read_rights(&rival->rights, body + RIGHTS_AT, size - RIGHTS_AT);
+
+    if (end == RIGHTS_AT)
+        return false;
+    rival->full = body[FLAGS_AT] & FLAG_FULL;
+    rival->live = body[FLAGS_AT] & FLAG_LIVE;
+    rival->forwarding = body[FLAGS_AT] & FLAG_FORWARDING;
+    memcpy(rival->instance, body + INSTANCE_AT, DMXSEAL_ID_SIZE);
+    if (!sw->state.forwarding)
+        read_served(sw, now, body + end, size - end);
+    return true;
+}
+
+/* Any frame from a station's address makes switches send that station's traffic to our port. */
+void dxs_relearn_tick(dxs_switch *sw, uint64_t now)
+{
+    size_t sent = 0;
+
+    for (; sw->relearn_cursor < DXS_CLAIMS_MAX && sent < DXS_BURST_MAX; sw->relearn_cursor++) {
+        const dxs_station *station = &sw->stations[sw->relearn_cursor];
+        uint8_t frame[ETHERNET_FRAME_MIN];
+
+        if (is_behind_a_link(station, now) ||
+            (station->kind == DXS_NAME_SERVED && now - station->seen_ms < SERVED_MS)) {
+            begin(frame, station->name, TYPE_RELEARN);
+            dxs_emit(sw, frame, sizeof frame);
+            sent++;
+        }
+    }
+    sw->relearn_ms = sw->relearn_cursor < DXS_CLAIMS_MAX ? now + DXS_BURST_MS : UINT64_MAX;
+}

@@ -1,0 +1,219 @@
+/* Gateways that share an inside: which of them forwards, and whether they are a pair or a loop. */
+#include "switch/state.h"
+
+#include "base/address.h"
+
+enum { PROBE_MS = 100, PROBE_GAP_MS = 5, LISTEN_MS = 150, RIVAL_GONE_MS = 350 };
+
+static uint32_t breadth_of(bool full, const dmxseal_credential *rights)
+{
+    if (full)
+        return UINT32_MAX;
+    return dxs_universes_count(&rights->read, DMXSEAL_ARTNET) +
+           dxs_universes_count(&rights->read, DMXSEAL_SACN) +
+           dxs_universes_count(&rights->send, DMXSEAL_ARTNET) +
+           dxs_universes_count(&rights->send, DMXSEAL_SACN);
+}
+
+static bool covers_subnet(const dmxseal_credential *rights, const dmxseal_subnet *subnet)
+{
+    for (size_t i = 0; i < rights->subnet_count; i++)
+        if (rights->subnets[i].bits <= subnet->bits &&
+            dxs_subnet_contains(&rights->subnets[i], subnet->ip))
+            return true;
+    return false;
+}
+
+static bool covers(const dxs_rival *rival, const dmxseal_credential *ours)
+{
+    if (rival->full || ours == NULL)
+        return rival->full;
+    for (size_t i = 0; i < ours->subnet_count; i++)
+        if (!covers_subnet(&rival->rights, &ours->subnets[i]))
+            return false;
+    return dxs_universes_cover(&rival->rights.read, &ours->read) &&
+           dxs_universes_cover(&rival->rights.send, &ours->send);
+}
+
+/* Between equals the one at work stays, so that a gateway coming back disturbs nothing. */
+static bool outranks_us(const dxs_switch *sw, const dxs_rival *rival)
+{
+    const uint32_t breadth = breadth_of(sw->settings.credential == NULL, &sw->rights);
+
+    if (rival->live != sw->live)
+        return rival->live;
+    if (rival->breadth != breadth)
+        return rival->breadth > breadth;
+    if (rival->forwarding != sw->state.forwarding)
+        return rival->forwarding;
+    return memcmp(rival->instance, sw->config.instance, DMXSEAL_ID_SIZE) < 0;
+}
+
+static dxs_rival *rival_called(dxs_switch *sw, const uint8_t instance[DMXSEAL_ID_SIZE])
+{
+    for (size_t i = 0; i < DXS_RIVALS_MAX; i++)
+        if (sw->rivals[i].present && memcmp(sw->rivals[i].instance, instance, DMXSEAL_ID_SIZE) == 0)
+            return &sw->rivals[i];
+    return NULL;
+}
+
+static void probe_now(dxs_switch *sw, uint64_t now)
+{
+    dxs_probe_send(sw, now);
+    sw->probed_ms = now;
+    sw->probe_ms = now + PROBE_MS;
+}
+
+void dxs_rivals_probe_soon(dxs_switch *sw, uint64_t now)
+{
+    if (!sw->port_up || !sw->config.ethernet)
+        return;
+    if (now - sw->probed_ms >= PROBE_GAP_MS)
+        probe_now(sw, now);
+    else
+        sw->probe_ms = sw->probed_ms + PROBE_GAP_MS;
+}
+
+/* Tells switches afresh where stations and listeners are. */
+static void announce(dxs_switch *sw, uint64_t now)
+{
+    sw->epoch++;
+    sw->relearn_cursor = 0;
+    sw->relearn_ms = sw->advertise_ms = now;
+    dxs_groups_refresh(sw, now);
+}
+
+/* The two of a hot pair have a link too. But they serve a third member, hold the same kind of key,
+ * and one of them was listening when they met. */
+static void survey_links(dxs_switch *sw)
+{
+    const dxs_rival *linked = NULL;
+
+    sw->live = sw->state.loop = false;
+    for (size_t link = 0; link < sw->peer_end; link++) {
+        dxs_peer *peer = &sw->peers[link];
+        const dxs_rival *rival = peer->up ? rival_called(sw, peer->instance) : NULL;
+
+        peer->rival = rival != NULL;
+        sw->live |= peer->up && !peer->quiet && rival == NULL;
+        if (rival == NULL || sw->state.loop)
+            continue;
+        linked = rival;
+        sw->state.loop = rival->collided || !rival->full || sw->settings.credential != NULL;
+    }
+    if (linked != NULL) {
+        sw->state.loop |= !sw->live && !linked->live;
+        memcpy(sw->state.rival, linked->instance, DMXSEAL_ID_SIZE);
+    }
+}
+
+void dxs_rivals_decide(dxs_switch *sw, uint64_t now)
+{
+    const bool was_live = sw->live;
+    const bool was_forwarding = sw->state.forwarding;
+
+    survey_links(sw);
+    sw->state.standby = false;
+    for (size_t i = 0; i < DXS_RIVALS_MAX; i++) {
+        const dxs_rival *rival = &sw->rivals[i];
+
+        if (rival->present && rival->covers_us && outranks_us(sw, rival)) {
+            sw->state.standby = true;
+            memcpy(sw->state.rival, rival->instance, DMXSEAL_ID_SIZE);
+        }
+    }
+    sw->state.forwarding = sw->port_up && !sw->state.standby && sw->listen_until_ms == 0;
+    if (sw->state.forwarding && !was_forwarding)
+        announce(sw, now);
+    if (sw->state.forwarding != was_forwarding || sw->live != was_live)
+        dxs_rivals_probe_soon(sw, now);
+}
+
+/* With the table full, a rival that could make us stand by displaces one that could not. */
+static dxs_rival *room_for(dxs_switch *sw, const dxs_rival *heard)
+{
+    dxs_rival *room = NULL;
+
+    for (size_t i = 0; i < DXS_RIVALS_MAX; i++) {
+        if (!sw->rivals[i].present)
+            return &sw->rivals[i];
+        if (heard->covers_us && !sw->rivals[i].covers_us)
+            room = &sw->rivals[i];
+    }
+    return room;
+}
+
+void dxs_rivals_hear(dxs_switch *sw, uint64_t now, const dxs_view *view)
+{
+    dxs_rival heard = {.present = true, .heard_ms = now};
+
+    if (!sw->port_up || !dxs_probe_read(sw, now, view, &heard))
+        return;
+    heard.breadth = breadth_of(heard.full, &heard.rights);
+    heard.covers_us = covers(&heard, sw->settings.credential);
+
+    dxs_rival *known = rival_called(sw, heard.instance);
+    dxs_rival *row = known != NULL ? known : room_for(sw, &heard);
+
+    if (row == NULL)
+        return;
+    heard.collided = known != NULL ? known->collided : heard.forwarding && sw->state.forwarding;
+    *row = heard;
+    /* The answer goes first, so that the other learns that we too were forwarding. */
+    if (known == NULL) {
+        sw->epoch++;
+        probe_now(sw, now);
+    }
+    dxs_rivals_decide(sw, now);
+}
+
+static void forget(dxs_switch *sw, uint64_t now, dxs_rival *rival)
+{
+    if (rival->present && !rival->full && sw->settings.credential == NULL)
+        dxs_stations_doubt(sw, &rival->rights);
+    if (rival->present && sw->state.loop)
+        announce(sw, now);
+    rival->present = false;
+}
+
+void dxs_switch_port(dxs_switch *sw, uint64_t now, bool up)
+{
+    if (up == sw->port_up)
+        return;
+    sw->port_up = up;
+    sw->listen_until_ms = up && sw->config.ethernet ? now + LISTEN_MS : 0;
+    sw->probe_ms = now;
+    for (size_t i = 0; i < DXS_RIVALS_MAX; i++)
+        forget(sw, now, &sw->rivals[i]);
+    dxs_rivals_decide(sw, now);
+}
+
+void dxs_rivals_tick(dxs_switch *sw, uint64_t now)
+{
+    bool changed = sw->listen_until_ms != 0 && now >= sw->listen_until_ms;
+
+    if (changed)
+        sw->listen_until_ms = 0;
+    for (size_t i = 0; i < DXS_RIVALS_MAX; i++) {
+        if (sw->rivals[i].present && now - sw->rivals[i].heard_ms >= RIVAL_GONE_MS) {
+            forget(sw, now, &sw->rivals[i]);
+            changed = true;
+        }
+    }
+    if (changed)
+        dxs_rivals_decide(sw, now);
+    if (now >= sw->probe_ms)
+        probe_now(sw, now);
+}
+
+uint64_t dxs_rivals_deadline(const dxs_switch *sw)
+{
+    uint64_t deadline = sw->probe_ms;
+
+    if (sw->listen_until_ms != 0 && sw->listen_until_ms < deadline)
+        deadline = sw->listen_until_ms;
+    for (size_t i = 0; i < DXS_RIVALS_MAX; i++)
+        if (sw->rivals[i].present && sw->rivals[i].heard_ms + RIVAL_GONE_MS < deadline)
+            deadline = sw->rivals[i].heard_ms + RIVAL_GONE_MS;
+    return deadline;
+}

@@ -1,0 +1,217 @@
+/* The switch's memory, and what its parts offer each other. */
+#ifndef DXS_SWITCH_STATE_H
+#define DXS_SWITCH_STATE_H
+
+#include "switch/rights.h"
+
+enum {
+    DXS_CLAIM_MS = 60000,     /* A silent station keeps its addresses for this long. */
+    DXS_REMEMBER_MS = 300000, /* The usual ageing time of an Ethernet switch. */
+    DXS_RIVALS_MAX = 8,
+    DXS_ECHOES_MAX = 8192,
+    DXS_PIECES_MAX = 1024,
+    DXS_VLANS = 4096,
+    DXS_BURST_MAX = 64, /* Groups joined, or stations announced, in one tick. */
+    DXS_BURST_MS = 2,
+    DXS_SACN_KEYS_AT = 32768, /* Both protocols' universes share one numbering, Art-Net first. */
+    DXS_UNIVERSE_KEYS = DXS_SACN_KEYS_AT + 65536,
+    DXS_AUDIENCE_ROWS = DXS_UNIVERSE_KEYS / 256 + 256
+};
+
+typedef struct {
+    bool up, full;
+    bool quiet, standby;
+    bool rival;          /* Its gateway is on our own inside, so nothing crosses. */
+    bool sent_frame;     /* It has an Ethernet inside. */
+    bool sent_datagram;  /* It has none. */
+    uint32_t claims;     /* At least as many as it holds. */
+    uint64_t recount_ms; /* When `claims` may next be counted afresh; 0 before the first count. */
+    uint64_t asked_ms;   /* When ARP last asked for its address. */
+    uint8_t instance[DMXSEAL_ID_SIZE], device_id[DMXSEAL_ID_SIZE];
+    dmxseal_universes wants;
+    dmxseal_credential rights;
+    dxs_link_counts counts;
+} dxs_peer;
+
+typedef enum {
+    DXS_NAME_MAC = 1,
+    DXS_NAME_IP,
+    DXS_NAME_CID,
+    DXS_NAME_SERVED /* No claim: a MAC address that the active gateway of our pair speaks for. */
+} dxs_name_kind;
+
+typedef enum {
+    DXS_HELD_INSIDE = 1,
+    DXS_HELD_BY_MEMBER, /* Behind another full member. */
+    DXS_HELD_BY_DEVICE,
+    DXS_OVERHEARD /* Seen inside, but another gateway may have put it there for a device. */
+} dxs_holder;
+
+/* One name that a station goes by, and who holds it. */
+typedef struct {
+    uint8_t name[16];
+    uint8_t ip[16]; /* The address that it was last used with, or zeros. */
+    uint8_t device_id[DMXSEAL_ID_SIZE];
+    uint8_t mac[ETHERNET_MAC_SIZE]; /* Of an IP address. */
+    uint8_t kind, holder;           /* A kind of 0 marks a row that was never used. */
+    uint64_t seen_ms;
+    uint32_t epoch; /* `link` says where to send only while this is the switch's epoch. */
+    int16_t link;
+    bool native; /* It came with no frame. */
+} dxs_station;
+
+/* Another gateway of our show that is heard on our inside. */
+typedef struct {
+    bool present, full, live, forwarding;
+    bool covers_us;
+    bool collided; /* Both of us were forwarding when we met. */
+    uint8_t instance[DMXSEAL_ID_SIZE];
+    uint32_t breadth;
+    uint64_t heard_ms;
+    dmxseal_credential rights;
+} dxs_rival;
+
+/* The hash of something seen lately. */
+typedef struct {
+    uint32_t hash, until_ms;
+} dxs_trace;
+
+typedef struct {
+    uint8_t source[16];
+    uint64_t packets, seen_ms, window_ms;
+    uint32_t window_packets, rate;
+    int link;
+} dxs_traffic;
+
+struct dxs_switch {
+    dxs_switch_config config;
+    dxs_switch_settings settings;
+    dmxseal_credential rights; /* What settings.credential points to. */
+    dxs_switch_state state;
+    uint64_t drops[DXS_RULING_COUNT];
+    uint64_t salt, started_ms;
+    uint8_t mac[ETHERNET_MAC_SIZE];
+    uint32_t epoch;
+    size_t peer_end; /* Past the highest link that has been up. */
+
+    bool port_up, live;
+    uint64_t listen_until_ms, probe_ms, probed_ms;
+    size_t served_cursor, relearn_cursor;
+    uint64_t relearn_ms;
+    dxs_rival rivals[DXS_RIVALS_MAX];
+
+    uint64_t advertise_ms, join_ms, joined_ms;
+    uint32_t join_cursor; /* 0 between rounds. */
+    bool join_again;
+    uint8_t joins[65536 / 8], sync_addresses[65536 / 8];
+    uint8_t lighting_vlans[DXS_VLANS / 8];
+
+    uint32_t watched_key; /* Plus 1, so that 0 is none. */
+    uint16_t watched_count;
+    uint8_t watched[DMXSEAL_SLOTS_MAX];
+    uint32_t traffic_count;
+    uint32_t traffic_rows[DXS_UNIVERSE_KEYS]; /* Plus 1 as well. */
+
+    uint8_t scratch[ETHERNET_FRAME_MAX + ETHERNET_TAG_SIZE + IP6_HEADER_SIZE];
+    dxs_trace echoes[DXS_ECHOES_MAX], pieces[DXS_PIECES_MAX];
+    dxs_station stations[DXS_CLAIMS_MAX];
+
+    /* These follow the struct in the caller's memory. */
+    dxs_peer *peers;
+    dxs_traffic *traffic;
+    uint64_t *audience;
+    uint16_t *route;
+};
+
+static inline uint32_t dxs_universe_key(unsigned protocol, uint16_t universe)
+{
+    return protocol == DMXSEAL_SACN ? DXS_SACN_KEYS_AT + (uint32_t)universe : universe;
+}
+
+static inline size_t dxs_link_words(size_t links) { return (links + 63) / 64; }
+
+static inline bool dxs_bit(const uint8_t *bits, size_t index)
+{
+    return bits[index / 8] >> index % 8 & 1;
+}
+
+static inline void dxs_set_bit(uint8_t *bits, size_t index)
+{
+    bits[index / 8] |= (uint8_t)(1U << index % 8);
+}
+
+static inline bool dxs_peer_serves(const dxs_peer *peer)
+{
+    return peer->up && !peer->quiet && !peer->standby && !peer->rival;
+}
+
+static inline void dxs_emit(const dxs_switch *sw, const uint8_t *frame, size_t size)
+{
+    sw->config.emit(sw->config.context, frame, size);
+}
+
+/* switch.c. Counts a ruling, against `peer` too unless that is NULL, and returns it. */
+dxs_ruling dxs_count(dxs_switch *sw, uint64_t now, dxs_peer *peer, dxs_ruling ruling);
+
+/* traces.c */
+uint64_t dxs_hash(uint64_t seed, const uint8_t *bytes, size_t size);
+void dxs_echo_put_out(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet);
+/* Whether we have just put this frame out. Sets `repeated` if we have just taken it in. */
+bool dxs_echo_take_in(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet, bool *repeated);
+void dxs_pieces_note(dxs_switch *sw, uint64_t now, const dxs_view *first, bool crossed);
+bool dxs_pieces_follow(const dxs_switch *sw, uint64_t now, const dxs_view *later);
+
+/* policy.c. Whether a packet may cross between full members. */
+dxs_ruling dxs_policy_judge(dxs_switch *sw, uint64_t now, const dxs_view *view);
+
+/* audience.c */
+void dxs_audience_update(dxs_switch *sw, size_t link);
+bool dxs_peer_takes(const dxs_peer *peer, const dxs_view *view);
+/* Fills sw->route with the links that take these levels, and returns their number. */
+size_t dxs_audience_of(dxs_switch *sw, const dxs_view *view);
+bool dxs_universes_cover(const dmxseal_universes *outer, const dmxseal_universes *inner);
+uint32_t dxs_universes_count(const dmxseal_universes *set, dmxseal_protocol protocol);
+
+/* stations.c. A name is 6 bytes for a MAC address, and otherwise 16. */
+dxs_station *dxs_station_find(dxs_switch *sw, dxs_name_kind kind, const uint8_t *name);
+/* Finds the row or makes one with no holder. Only for the untrusted can there be no room. */
+dxs_station *dxs_station_make(dxs_switch *sw, uint64_t now, dxs_name_kind kind, const uint8_t *name,
+                              bool trusted);
+bool dxs_station_is_trusted(const dxs_station *station, uint64_t now);
+/* Notes the sender of a packet from the inside (DMXSEAL_NO_LINK) or from a full member. */
+void dxs_stations_learn(dxs_switch *sw, uint64_t now, int link, const dxs_view *view);
+/* Lets a device have back the addresses that a cable showed us on our own inside. */
+void dxs_stations_doubt(dxs_switch *sw, const dmxseal_credential *rights);
+
+/* claims.c. Grants a device every name that its packet uses, or none. */
+dxs_ruling dxs_claims_judge(dxs_switch *sw, uint64_t now, int link, const dxs_view *view,
+                            const dxs_inner *inner);
+
+/* natives.c */
+void dxs_native_mac(uint8_t mac[ETHERNET_MAC_SIZE], const dxs_peer *peer, const uint8_t ip[16]);
+bool dxs_native_frame(dxs_switch *sw, uint64_t now, const dxs_peer *peer, const dxs_view *view,
+                      dmxseal_packet *out);
+bool dxs_native_answer_arp(dxs_switch *sw, uint64_t now, const dxs_view *view);
+
+/* probes.c */
+void dxs_probe_send(dxs_switch *sw, uint64_t now);
+/* Returns false unless the frame is a probe from another gateway of our show. */
+bool dxs_probe_read(dxs_switch *sw, uint64_t now, const dxs_view *view, dxs_rival *rival);
+void dxs_relearn_tick(dxs_switch *sw, uint64_t now);
+
+/* rivals.c */
+void dxs_rivals_hear(dxs_switch *sw, uint64_t now, const dxs_view *view);
+void dxs_rivals_decide(dxs_switch *sw, uint64_t now);
+void dxs_rivals_probe_soon(dxs_switch *sw, uint64_t now);
+void dxs_rivals_tick(dxs_switch *sw, uint64_t now);
+uint64_t dxs_rivals_deadline(const dxs_switch *sw);
+
+/* groups.c */
+void dxs_groups_refresh(dxs_switch *sw, uint64_t now);
+void dxs_groups_note_sync(dxs_switch *sw, uint64_t now, uint16_t sync_address);
+void dxs_groups_tick(dxs_switch *sw, uint64_t now);
+
+/* traffic.c */
+void dxs_traffic_note(dxs_switch *sw, uint64_t now, int link, const dxs_view *view);
+
+#endif

@@ -1,0 +1,142 @@
+/* The table of MAC addresses, IP addresses and CIDs: who holds each, and behind which link.
+ * A name lives in a short run of rows from its hash. Rows are reused but never emptied. */
+#include "switch/state.h"
+
+enum { RUN_ROWS = 32 };
+
+static void widen(uint8_t wide[16], dxs_name_kind kind, const uint8_t *name)
+{
+    if (kind == DXS_NAME_MAC || kind == DXS_NAME_SERVED) {
+        memset(wide, 0, 16);
+        memcpy(wide, name, ETHERNET_MAC_SIZE);
+    } else {
+        memcpy(wide, name, 16);
+    }
+}
+
+static size_t run_of(const dxs_switch *sw, dxs_name_kind kind, const uint8_t wide[16])
+{
+    return (size_t)(dxs_hash(sw->salt + kind, wide, 16) % DXS_CLAIMS_MAX);
+}
+
+dxs_station *dxs_station_find(dxs_switch *sw, dxs_name_kind kind, const uint8_t *name)
+{
+    uint8_t wide[16];
+
+    widen(wide, kind, name);
+
+    const size_t run = run_of(sw, kind, wide);
+
+    for (size_t i = 0; i < RUN_ROWS; i++) {
+        dxs_station *station = &sw->stations[(run + i) % DXS_CLAIMS_MAX];
+
+        if (station->kind == 0)
+            break;
+        if (station->kind == kind && memcmp(station->name, wide, sizeof wide) == 0)
+            return station;
+    }
+    return NULL;
+}
+
+bool dxs_station_is_trusted(const dxs_station *station, uint64_t now)
+{
+    return station != NULL && now - station->seen_ms < DXS_CLAIM_MS &&
+           (station->holder == DXS_HELD_INSIDE || station->holder == DXS_HELD_BY_MEMBER);
+}
+
+/* How gladly a row is given up: the longest silent first, and live devices before live consoles. */
+static uint64_t spareness(const dxs_station *station, uint64_t now)
+{
+    if (station->kind == 0)
+        return DXS_REMEMBER_MS + DXS_CLAIM_MS;
+    return now - station->seen_ms + (dxs_station_is_trusted(station, now) ? 0 : DXS_CLAIM_MS);
+}
+
+dxs_station *dxs_station_make(dxs_switch *sw, uint64_t now, dxs_name_kind kind, const uint8_t *name,
+                              bool trusted)
+{
+    dxs_station *best = dxs_station_find(sw, kind, name);
+    dxs_station fresh = {.kind = (uint8_t)kind, .seen_ms = now, .link = DMXSEAL_NO_LINK};
+
+    if (best != NULL)
+        return best;
+    widen(fresh.name, kind, name);
+
+    const size_t run = run_of(sw, kind, fresh.name);
+
+    best = &sw->stations[run];
+    for (size_t i = 1; i < RUN_ROWS && sw->stations[(run + i - 1) % DXS_CLAIMS_MAX].kind; i++) {
+        dxs_station *station = &sw->stations[(run + i) % DXS_CLAIMS_MAX];
+
+        if (spareness(station, now) > spareness(best, now))
+            best = station;
+    }
+    if (!trusted && best->kind != 0 && now - best->seen_ms < DXS_CLAIM_MS)
+        return NULL;
+    *best = fresh;
+    return best;
+}
+
+static dxs_station *learn(dxs_switch *sw, uint64_t now, int link, dxs_name_kind kind,
+                          const uint8_t *name, const uint8_t *ip)
+{
+    dxs_station *station = dxs_station_make(sw, now, kind, name, true);
+    const bool live = station->holder != 0 && now - station->seen_ms < DXS_CLAIM_MS;
+    const bool was_trusted = dxs_station_is_trusted(station, now);
+    dxs_holder holder = link == DMXSEAL_NO_LINK ? DXS_HELD_INSIDE : DXS_HELD_BY_MEMBER;
+
+    if (link == DMXSEAL_NO_LINK && !sw->state.forwarding) {
+        if (live && station->holder != DXS_HELD_INSIDE && station->holder != DXS_OVERHEARD)
+            return NULL;
+        holder = was_trusted ? DXS_HELD_INSIDE : DXS_OVERHEARD;
+    }
+    if (!live || (!was_trusted && holder != DXS_OVERHEARD))
+        sw->state.unsaved = true;
+    if (ip != NULL)
+        memcpy(station->ip, ip, sizeof station->ip);
+    station->holder = (uint8_t)holder;
+    station->link = (int16_t)link;
+    station->epoch = sw->epoch;
+    station->seen_ms = now;
+    return station;
+}
+
+void dxs_stations_learn(dxs_switch *sw, uint64_t now, int link, const dxs_view *view)
+{
+    const dmxseal_packet *packet = &view->packet;
+    const uint8_t *ip = view->has_addresses ? packet->source.ip : NULL;
+    uint8_t mac[ETHERNET_MAC_SIZE] = {0};
+
+    if (ip != NULL && dxs_ip_is_zero(ip))
+        ip = NULL;
+    if (packet->frame != NULL)
+        memcpy(mac, dxs_view_sender(view), sizeof mac);
+    else if (link != DMXSEAL_NO_LINK)
+        dxs_native_mac(mac, &sw->peers[link], packet->source.ip);
+    if (!dxs_mac_is_group(mac) && (load_le32(mac) != 0 || load_le16(mac + 4) != 0))
+        learn(sw, now, link, DXS_NAME_MAC, mac, ip);
+    if (view->sacn != DXS_SACN_NONE)
+        learn(sw, now, link, DXS_NAME_CID, packet->payload + SACN_CID_AT, ip);
+    /* Other traffic may come through a router, from any number of addresses. */
+    if (ip == NULL || view->kind == DXS_VIEW_OTHER)
+        return;
+
+    dxs_station *station = learn(sw, now, link, DXS_NAME_IP, ip, ip);
+
+    if (station != NULL) {
+        memcpy(station->mac, mac, sizeof mac);
+        station->native = packet->frame == NULL;
+    }
+}
+
+void dxs_stations_doubt(dxs_switch *sw, const dmxseal_credential *rights)
+{
+    for (size_t i = 0; i < DXS_CLAIMS_MAX; i++) {
+        dxs_station *station = &sw->stations[i];
+
+        if (station->holder == DXS_HELD_INSIDE && dxs_rights_own(rights, station->ip)) {
+            station->holder = DXS_OVERHEARD;
+            sw->state.unsaved = true;
+        }
+    }
+}

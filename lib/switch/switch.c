@@ -1,0 +1,198 @@
+/* The switch's life: its memory, settings, links, timers and counters. */
+#include "switch/state.h"
+
+#include "base/universes.h"
+#include "lighting/frames.h"
+
+enum { UNIVERSE_ROWS_MAX = 131072 };
+
+typedef struct {
+    size_t peers, traffic, audience, route, end;
+} layout;
+
+/* Every part but the last is a multiple of 8 bytes, so each is aligned. */
+static layout layout_of(const dxs_switch_config *config)
+{
+    layout at = {.peers = sizeof(dxs_switch)};
+
+    at.traffic = at.peers + config->max_links * sizeof(dxs_peer);
+    at.audience = at.traffic + config->max_universes * sizeof(dxs_traffic);
+    at.route =
+        at.audience + DXS_AUDIENCE_ROWS * dxs_link_words(config->max_links) * sizeof(uint64_t);
+    at.end = at.route + config->max_links * sizeof(uint16_t);
+    return at;
+}
+
+size_t dxs_switch_size(const dxs_switch_config *config)
+{
+    if (config->max_links == 0 || config->max_links > DMXSEAL_LINKS_MAX ||
+        config->max_universes > UNIVERSE_ROWS_MAX || (config->ethernet && config->emit == NULL))
+        return 0;
+    return layout_of(config).end;
+}
+
+static void *part_at(void *memory, size_t offset) { return (uint8_t *)memory + offset; }
+
+dxs_switch *dxs_switch_start(void *memory, size_t size, const dxs_switch_config *config,
+                             const dxs_switch_settings *settings, uint64_t now)
+{
+    const size_t needed = dxs_switch_size(config);
+    const layout at = layout_of(config);
+    dxs_switch *sw = memory;
+
+    if (memory == NULL || needed == 0 || size < needed)
+        return NULL;
+    sw->config = *config;
+    sw->peers = part_at(memory, at.peers);
+    sw->traffic = part_at(memory, at.traffic);
+    sw->audience = part_at(memory, at.audience);
+    sw->route = part_at(memory, at.route);
+    sw->started_ms = now;
+    sw->epoch = 1;
+    memcpy(&sw->salt, config->salt, sizeof sw->salt);
+    dxs_mac_of_id(sw->mac, config->instance);
+    dxs_switch_configure(sw, now, settings);
+    return sw;
+}
+
+void dxs_switch_configure(dxs_switch *sw, uint64_t now, const dxs_switch_settings *settings)
+{
+    sw->settings = *settings;
+    if (settings->credential != NULL) {
+        sw->rights = *settings->credential;
+        sw->settings.credential = &sw->rights;
+    }
+    dxs_groups_refresh(sw, now);
+}
+
+dxs_ruling dxs_count(dxs_switch *sw, uint64_t now, dxs_peer *peer, dxs_ruling ruling)
+{
+    sw->drops[ruling]++;
+    if (peer != NULL)
+        peer->counts.drops[ruling]++;
+    if (peer != NULL && ruling >= DXS_DEVICE_MALFORMED) {
+        peer->counts.violations++;
+        peer->counts.violation_ms = now;
+        peer->counts.last_violation = ruling;
+    }
+    return ruling;
+}
+
+/* Asking for everything is what any member does until it is told otherwise. */
+static bool asks_too_much(const dxs_peer *peer)
+{
+    dmxseal_universes all;
+
+    dxs_universes_all(&all);
+    return !peer->full && !dxs_universes_cover(&peer->wants, &all) &&
+           !dxs_universes_cover(&peer->rights.read, &peer->wants);
+}
+
+static void describe(dxs_switch *sw, uint64_t now, size_t link, const dmxseal_link_info *info,
+                     const dmxseal_credential *credential)
+{
+    dxs_peer *peer = &sw->peers[link];
+
+    memcpy(peer->instance, info->instance, DMXSEAL_ID_SIZE);
+    memcpy(peer->device_id, info->device_id, DMXSEAL_ID_SIZE);
+    peer->full = info->full_member;
+    peer->standby = info->profile.standby;
+    peer->wants = info->profile.wants;
+    if (credential != NULL)
+        peer->rights = *credential;
+    dxs_audience_update(sw, link);
+    dxs_groups_refresh(sw, now);
+}
+
+void dxs_switch_link(dxs_switch *sw, uint64_t now, int link, dmxseal_event_kind event,
+                     const dmxseal_link_info *info, const dmxseal_credential *credential)
+{
+    if (link < 0 || link >= sw->config.max_links)
+        return;
+
+    dxs_peer *peer = &sw->peers[link];
+
+    if (event == DMXSEAL_EVENT_UP) {
+        *peer = (dxs_peer){.up = true};
+        if ((size_t)link >= sw->peer_end)
+            sw->peer_end = (size_t)link + 1;
+    }
+    if (!peer->up)
+        return;
+    if (event == DMXSEAL_EVENT_DOWN) {
+        peer->up = false;
+        dxs_audience_update(sw, (size_t)link);
+    } else if (event == DMXSEAL_EVENT_QUIET || event == DMXSEAL_EVENT_LOST ||
+               event == DMXSEAL_EVENT_BACK) {
+        peer->quiet = event != DMXSEAL_EVENT_BACK;
+    } else {
+        describe(sw, now, (size_t)link, info, credential);
+    }
+    if (event == DMXSEAL_EVENT_PROFILE && asks_too_much(peer))
+        dxs_count(sw, now, peer, DXS_DEVICE_UNIVERSE);
+    /* Stations may now be elsewhere, and the silent ones will not tell us. */
+    if (event != DMXSEAL_EVENT_REKEYED)
+        sw->epoch++;
+    dxs_rivals_decide(sw, now);
+}
+
+void dxs_switch_tick(dxs_switch *sw, uint64_t now)
+{
+    if (now < dxs_switch_deadline(sw))
+        return;
+    dxs_rivals_tick(sw, now);
+    if (!sw->state.forwarding)
+        return;
+    if (now >= sw->relearn_ms)
+        dxs_relearn_tick(sw, now);
+    dxs_groups_tick(sw, now);
+}
+
+static uint64_t earlier(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+uint64_t dxs_switch_deadline(const dxs_switch *sw)
+{
+    if (!sw->port_up || !sw->config.ethernet)
+        return UINT64_MAX;
+    if (!sw->state.forwarding)
+        return dxs_rivals_deadline(sw);
+    return earlier(earlier(dxs_rivals_deadline(sw), sw->relearn_ms),
+                   earlier(sw->advertise_ms, sw->join_ms));
+}
+
+const dxs_switch_state *dxs_switch_state_of(const dxs_switch *sw) { return &sw->state; }
+
+uint64_t dxs_switch_drops(const dxs_switch *sw, dxs_ruling ruling)
+{
+    return ruling < DXS_RULING_COUNT ? sw->drops[ruling] : 0;
+}
+
+const dxs_link_counts *dxs_switch_link_counts(const dxs_switch *sw, int link)
+{
+    return &sw->peers[link].counts;
+}
+
+const char *dxs_ruling_name(dxs_ruling ruling)
+{
+    static const char names[DXS_RULING_COUNT][17] = {
+        [DXS_PASS] = "pass",
+        [DXS_OWN_BUSINESS] = "own_business",
+        [DXS_NOT_LIGHTING] = "not_lighting",
+        [DXS_UNWANTED] = "unwanted",
+        [DXS_LISTENING] = "listening",
+        [DXS_STANDBY] = "standby",
+        [DXS_LOOPED] = "looped",
+        [DXS_LOCKED] = "locked",
+        [DXS_STRAY_PIECE] = "stray_fragment",
+        [DXS_UNFIT] = "unfit",
+        [DXS_BEYOND_KEY] = "beyond_key",
+        [DXS_NOT_TRUSTED] = "not_trusted",
+        [DXS_DEVICE_MALFORMED] = "device_malformed",
+        [DXS_DEVICE_KIND] = "device_kind",
+        [DXS_DEVICE_UNIVERSE] = "device_universe",
+        [DXS_DEVICE_ADDRESS] = "device_address",
+        [DXS_DEVICE_CLAIM] = "device_claim",
+    };
+
+    return ruling < DXS_RULING_COUNT ? names[ruling] : "unknown";
+}

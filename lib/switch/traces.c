@@ -1,0 +1,89 @@
+/* Short memories of frames and fragments. A newer trace overwrites an older one in its place. */
+#include "switch/state.h"
+
+enum { ECHO_MS = 100, PIECES_MS = 2000 };
+
+/* Enough to take in the IP id, the UDP checksum and the sequence number of either protocol. */
+enum { ECHO_BYTES = 184 };
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+uint64_t dxs_hash(uint64_t seed, const uint8_t *bytes, size_t size)
+{
+    uint64_t word = 0;
+
+    for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        seed = mix(seed, word);
+    }
+    for (word = 0; size > 0; size--)
+        word = word << 8 | bytes[size - 1];
+    return mix(seed, word);
+}
+
+static dxs_trace trace_of(uint64_t hash, uint64_t until)
+{
+    return (dxs_trace){(uint32_t)(hash >> 32), (uint32_t)until};
+}
+
+static bool matches(const dxs_trace *trace, uint64_t hash, uint64_t now, uint32_t life_ms)
+{
+    return trace->hash == (uint32_t)(hash >> 32) && trace->until_ms - (uint32_t)now <= life_ms;
+}
+
+static uint64_t hash_frame(const dxs_switch *sw, const dmxseal_packet *packet)
+{
+    const size_t size = packet->frame_size;
+
+    return dxs_hash(sw->salt + size, packet->frame, size < ECHO_BYTES ? size : ECHO_BYTES);
+}
+
+void dxs_echo_put_out(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet)
+{
+    const uint64_t hash = hash_frame(sw, packet);
+
+    sw->echoes[hash % DXS_ECHOES_MAX] = trace_of(hash, now + ECHO_MS);
+}
+
+bool dxs_echo_take_in(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet, bool *repeated)
+{
+    const uint64_t hash = hash_frame(sw, packet);
+    dxs_trace *trace = &sw->echoes[hash % DXS_ECHOES_MAX];
+
+    if (matches(trace, hash, now, ECHO_MS))
+        return true;
+    /* Frames taken in are told from frames put out by an inverted hash. */
+    *repeated = matches(trace, ~hash, now, ECHO_MS);
+    *trace = trace_of(~hash, now + ECHO_MS);
+    return false;
+}
+
+static uint64_t hash_datagram(const dxs_switch *sw, const dxs_view *view)
+{
+    const uint64_t id = (uint64_t)view->layers.fragment_id << 8 | view->layers.protocol;
+    const uint64_t hash = dxs_hash(mix(sw->salt, id), view->packet.source.ip, 16);
+
+    return dxs_hash(hash, view->packet.destination.ip, 16);
+}
+
+void dxs_pieces_note(dxs_switch *sw, uint64_t now, const dxs_view *first, bool crossed)
+{
+    const uint64_t hash = hash_datagram(sw, first);
+    dxs_trace *trace = &sw->pieces[hash % DXS_PIECES_MAX];
+
+    if (crossed)
+        *trace = trace_of(hash, now + PIECES_MS);
+    else if (matches(trace, hash, now, PIECES_MS))
+        *trace = (dxs_trace){0};
+}
+
+bool dxs_pieces_follow(const dxs_switch *sw, uint64_t now, const dxs_view *later)
+{
+    const uint64_t hash = hash_datagram(sw, later);
+
+    return matches(&sw->pieces[hash % DXS_PIECES_MAX], hash, now, PIECES_MS);
+}

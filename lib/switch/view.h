@@ -1,0 +1,55 @@
+/* What the switch knows of one packet, read once and shared by all its rules. */
+#ifndef DXS_SWITCH_VIEW_H
+#define DXS_SWITCH_VIEW_H
+
+#include "lighting/artnet.h"
+#include "lighting/ethernet.h"
+#include "lighting/sacn.h"
+
+/* IEEE 802's EtherType for local experiments, which gateways speak among themselves. */
+enum { ETHERNET_GATEWAYS = 0x88b5 };
+
+enum { ND_ASK = 135, ND_ANSWER = 136, ND_FLAGS_AT = 4, ND_TARGET_AT = 8, ND_OPTIONS_AT = 24 };
+
+typedef enum {
+    DXS_VIEW_OTHER,
+    DXS_VIEW_LIGHTING, /* On a lighting port, whatever its content. */
+    DXS_VIEW_ARP,
+    DXS_VIEW_NEIGHBOUR, /* IPv6's counterpart of ARP. */
+    DXS_VIEW_QUERY,     /* IGMP or MLD: who listens? */
+    DXS_VIEW_MEMBERSHIP /* The rest of IGMP and MLD. */
+} dxs_view_kind;
+
+typedef struct {
+    /* For ARP the addresses are its sender and target. For a first fragment the payload is the
+     * part that it holds. A datagram with no frame gets the port that its content implies. */
+    dmxseal_packet packet;
+    dxs_layers layers; /* Zero if there is no frame. */
+    dxs_view_kind kind;
+    bool has_addresses, has_ports;
+    bool unicast; /* A frame for one station. */
+
+    /* Set only if the content suits the destination port. */
+    uint16_t opcode;
+    dxs_sacn_kind sacn;
+    bool has_levels;
+    dmxseal_levels levels;
+} dxs_view;
+
+/* Returns false if the packet has neither an Ethernet header nor a payload. */
+bool dxs_view_read(dxs_view *view, const dmxseal_packet *packet);
+
+static inline const uint8_t *dxs_view_sender(const dxs_view *view)
+{
+    return view->packet.frame + ETHERNET_SOURCE_AT;
+}
+
+static inline bool dxs_view_is_fragment(const dxs_view *view)
+{
+    return view->layers.transport != NULL && view->layers.piece != DXS_WHOLE;
+}
+
+/* Whether an address is 0.0.0.0 or ::. */
+bool dxs_ip_is_zero(const uint8_t ip[16]);
+
+#endif
