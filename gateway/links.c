@@ -78,7 +78,9 @@ static void on_link_event(struct gateway *gateway, const dmxseal_event *event)
 
     if (!dmxseal_member_link(gateway->member, gateway->now, event->link, &info))
         return;
-    tell_switch(gateway, event->link, event->kind, &info);
+    /* A datagram read just after the cable was pulled does not bring a link back. */
+    if (event->kind != DMXSEAL_EVENT_BACK || gateway->outside_side.up)
+        tell_switch(gateway, event->link, event->kind, &info);
     switch (event->kind) {
     case DMXSEAL_EVENT_UP:
         enter(gateway, event->link, &info);

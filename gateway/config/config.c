@@ -75,11 +75,24 @@ static const char *find_conflict(const struct config *config)
         return "--tap-address needs --tap";
     if (ports->udp.has_source && !udp)
         return "--udp-source needs --udp-listen";
-    if (ports->outside[0] &&
-        (strcmp(ports->outside, ports->inside) == 0 || strcmp(ports->outside, ports->tap) == 0))
-        return "the inside and the outside are the same interface, which would leave the levels "
-               "unprotected: a gateway needs two";
     return NULL;
+}
+
+static bool check_together(const struct config *config, struct problem *problem)
+{
+    const struct config_ports *ports = &config->ports;
+    const char *conflict = find_conflict(config);
+    const char *gap = config->file[0] ? ": " : "";
+
+    if (conflict)
+        return problem_set(problem, "%s%s%s", config->file, gap, conflict);
+    if (strcmp(ports->outside, ports->tap[0] ? ports->tap : ports->inside) == 0 &&
+        ports->outside[0])
+        return problem_set(problem,
+                           "%s%sthe inside and the outside are the same interface, %s, which would "
+                           "leave the levels unprotected: a gateway needs two",
+                           config->file, gap, ports->outside);
+    return true;
 }
 
 enum config_result config_load(struct config *config, int argc, char *const *argv,
@@ -92,13 +105,8 @@ enum config_result config_load(struct config *config, int argc, char *const *arg
         return CONFIG_BAD_FLAGS;
     if (config->file[0] && !config_file_read(config, given, problem))
         return CONFIG_BAD_FILE;
-
-    const char *conflict = find_conflict(config);
-
-    if (conflict) {
-        problem_set(problem, "%s%s%s", config->file, config->file[0] ? ": " : "", conflict);
+    if (!check_together(config, problem))
         return config->file[0] ? CONFIG_BAD_FILE : CONFIG_BAD_FLAGS;
-    }
     if (!config->ports.state[0])
         snprintf(config->ports.state, PATH_MAX, "%s", control_default_state());
     config->ports.discovery &= config->ports.outside[0] != '\0';

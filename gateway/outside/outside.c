@@ -9,7 +9,10 @@
 #include "dmxseal/member.h"
 #include "gateway/os/clock.h"
 
-enum { BATCHES_PER_TURN = 4 };
+enum {
+    BATCHES_PER_TURN = 4,
+    PREFER_PUBLIC_SOURCE = 2 /* IPV6_PREFER_SRC_PUBLIC, which <netinet/in.h> lacks. */
+};
 
 /* The size of each datagram in a message, which is a run of them if the kernel has joined some. */
 static size_t segment_size_of(const struct mmsghdr *message)
@@ -179,6 +182,8 @@ static void set_up_socket(struct outside *self)
     net_set_option(socket, SOL_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
     net_set_option(socket, SOL_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_PROBE);
     net_set_option(socket, SOL_IPV6, IPV6_DONTFRAG, 1);
+    /* A peer's firewall expects the answer from the address that it named, not a temporary one. */
+    net_set_option(socket, SOL_IPV6, IPV6_ADDR_PREFERENCES, PREFER_PUBLIC_SOURCE);
     net_set_option(socket, SOL_UDP, UDP_GRO, 1);
     self->sender.cannot_segment = !net_set_option(socket, SOL_UDP, UDP_SEGMENT, 0);
 }
