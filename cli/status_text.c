@@ -161,7 +161,6 @@ static const char *explain(const char *reason)
         {"unexpected", "normal: answers no longer needed"},
         {"no_session", "normal after a restart"},
         {"own_business", "normal: probes and ARP for the gateway"},
-        {"local", "normal: for gear on the same side"},
         {"unwanted", "normal: no link wants them"},
         {"listening", "normal: just after the inside came up"},
     };
