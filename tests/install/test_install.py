@@ -120,3 +120,7 @@ def test_the_library_is_freestanding(tmp_path):
     needed = {name for name, kind in kinds.items() if kind == "U"}
     assert needed <= {"memcpy", "memmove", "memset", "memcmp"}
     assert [name for name, kind in kinds.items() if kind in "bBdDCsSgG"] == []
+
+
+def test_the_installed_program_runs_its_demo(prefix, tmp_path):
+    assert "Every check passed" in run(prefix / "bin/dmxseal", "demo", cwd=tmp_path)
