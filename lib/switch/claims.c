@@ -8,7 +8,7 @@ enum {
     NAMES_MAX = 4 + DXS_INNER_IPS_MAX
 };
 
-enum { FORMAT = 1, FORMAT_AT = 4, COUNT_AT = 6, CHECK_AT = 8, HEADER_SIZE = 16 };
+enum { FORMAT = 1, FORMAT_AT = 4, COUNT_AT = 6, CHECK_AT = 8, HEADER_SIZE = 12 };
 enum { ROW_HOLDER_AT = 1, ROW_NAME_AT = 2, ROW_IP_AT = 18, ROW_DEVICE_AT = 34, ROW_SIZE = 42 };
 
 _Static_assert(HEADER_SIZE + DXS_CLAIMS_MAX * ROW_SIZE == DXS_CLAIMS_SIZE_MAX, "room to export");
@@ -179,7 +179,6 @@ size_t dxs_switch_export(dxs_switch *sw, uint64_t now, uint8_t out[DXS_CLAIMS_SI
         memcpy(row + ROW_DEVICE_AT, station->device_id, sizeof station->device_id);
         size += ROW_SIZE;
     }
-    memset(out, 0, HEADER_SIZE);
     memcpy(out, "DXSC", FORMAT_AT);
     store_be16(out + FORMAT_AT, FORMAT);
     store_be16(out + COUNT_AT, (uint16_t)((size - HEADER_SIZE) / ROW_SIZE));

@@ -80,7 +80,7 @@ static dxs_ruling take_in(dxs_switch *sw, uint64_t now, const dxs_view *view)
         return DXS_OWN_BUSINESS;
     }
     if (view->packet.frame != NULL && dxs_echo_take_in(sw, now, &view->packet, &repeated)) {
-        dxs_rivals_probe_soon(sw, now);
+        dxs_rivals_suspect(sw, now);
         return DXS_LOOPED;
     }
     dxs_stations_learn(sw, now, DMXSEAL_NO_LINK, view);
@@ -98,7 +98,7 @@ static dxs_ruling take_in(dxs_switch *sw, uint64_t now, const dxs_view *view)
     if (ruling != DXS_PASS)
         return ruling;
     if (repeated)
-        dxs_rivals_probe_soon(sw, now);
+        dxs_rivals_suspect(sw, now);
     if (ours != NULL &&
         (dxs_rights_may_say(ours, view, &inner) != DXS_PASS || !is_on_lighting_vlan(sw, view)))
         return view->kind == DXS_VIEW_LIGHTING ? DXS_BEYOND_KEY : DXS_UNWANTED;
@@ -124,24 +124,32 @@ dxs_ruling dxs_switch_from_inside(dxs_switch *sw, uint64_t now, const dmxseal_pa
     return DXS_PASS;
 }
 
+/* Putting out a frame that began on our own inside would teach switches the wrong port. */
+static bool has_come_round(dxs_switch *sw, uint64_t now, const dxs_view *view)
+{
+    if (!sw->state.forwarding || view->packet.frame == NULL ||
+        !dxs_echo_taken_in(sw, now, &view->packet))
+        return false;
+    dxs_rivals_suspect(sw, now);
+    return true;
+}
+
 static dxs_ruling admit(dxs_switch *sw, uint64_t now, int link, const dxs_view *view)
 {
     const dxs_peer *peer = &sw->peers[link];
-    dxs_ruling ruling;
     dxs_inner inner;
+    const dxs_ruling ruling = peer->full ? dxs_policy_judge(sw, now, view)
+                                         : dxs_rights_may_say(&peer->rights, view, &inner);
 
-    if (peer->full) {
-        if (peer->rival)
-            return DXS_LOOPED;
-        dxs_stations_learn(sw, now, link, view);
-        note_vlan(sw, view);
-        return dxs_policy_judge(sw, now, view);
-    }
-    ruling = dxs_rights_may_say(&peer->rights, view, &inner);
     if (ruling != DXS_PASS)
         return ruling;
-    if (peer->rival)
+    if (peer->rival || has_come_round(sw, now, view))
         return DXS_LOOPED;
+    if (peer->full) {
+        dxs_stations_learn(sw, now, link, view);
+        note_vlan(sw, view);
+        return DXS_PASS;
+    }
     if (!is_on_lighting_vlan(sw, view))
         return DXS_NOT_TRUSTED;
     return dxs_claims_judge(sw, now, link, view, &inner);

@@ -3,7 +3,13 @@
 
 #include "base/address.h"
 
-enum { PROBE_MS = 100, PROBE_GAP_MS = 5, LISTEN_MS = 150, RIVAL_GONE_MS = 350 };
+enum {
+    PROBE_MS = 100,
+    PROBE_GAP_MS = 5,
+    SUSPECT_GAP_MS = 50,
+    LISTEN_MS = 150,
+    RIVAL_GONE_MS = 350
+};
 
 static uint32_t breadth_of(bool full, const dmxseal_credential *rights)
 {
@@ -64,7 +70,7 @@ static void probe_now(dxs_switch *sw, uint64_t now)
     sw->probe_ms = now + PROBE_MS;
 }
 
-void dxs_rivals_probe_soon(dxs_switch *sw, uint64_t now)
+static void probe_soon(dxs_switch *sw, uint64_t now)
 {
     if (!sw->port_up || !sw->config.ethernet)
         return;
@@ -72,6 +78,15 @@ void dxs_rivals_probe_soon(dxs_switch *sw, uint64_t now)
         probe_now(sw, now);
     else
         sw->probe_ms = sw->probed_ms + PROBE_GAP_MS;
+}
+
+/* Some honest senders repeat identical frames all day. */
+void dxs_rivals_suspect(dxs_switch *sw, uint64_t now)
+{
+    if (now - sw->suspected_ms < SUSPECT_GAP_MS)
+        return;
+    sw->suspected_ms = now;
+    probe_soon(sw, now);
 }
 
 /* Tells switches afresh where stations and listeners are. */
@@ -126,7 +141,7 @@ void dxs_rivals_decide(dxs_switch *sw, uint64_t now)
     if (sw->state.forwarding && !was_forwarding)
         announce(sw, now);
     if (sw->state.forwarding != was_forwarding || sw->live != was_live)
-        dxs_rivals_probe_soon(sw, now);
+        probe_soon(sw, now);
 }
 
 /* With the table full, a rival that could make us stand by displaces one that could not. */

@@ -95,7 +95,7 @@ struct dxs_switch {
     size_t peer_end; /* Past the highest link that has been up. */
 
     bool port_up, live;
-    uint64_t listen_until_ms, probe_ms, probed_ms;
+    uint64_t listen_until_ms, probe_ms, probed_ms, suspected_ms;
     size_t served_cursor, relearn_cursor;
     uint64_t relearn_ms;
     dxs_rival rivals[DXS_RIVALS_MAX];
@@ -158,6 +158,7 @@ uint64_t dxs_hash(uint64_t seed, const uint8_t *bytes, size_t size);
 void dxs_echo_put_out(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet);
 /* Whether we have just put this frame out. Sets `repeated` if we have just taken it in. */
 bool dxs_echo_take_in(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet, bool *repeated);
+bool dxs_echo_taken_in(const dxs_switch *sw, uint64_t now, const dmxseal_packet *packet);
 void dxs_pieces_note(dxs_switch *sw, uint64_t now, const dxs_view *first, bool crossed);
 bool dxs_pieces_follow(const dxs_switch *sw, uint64_t now, const dxs_view *later);
 
@@ -202,7 +203,8 @@ void dxs_relearn_tick(dxs_switch *sw, uint64_t now);
 /* rivals.c */
 void dxs_rivals_hear(dxs_switch *sw, uint64_t now, const dxs_view *view);
 void dxs_rivals_decide(dxs_switch *sw, uint64_t now);
-void dxs_rivals_probe_soon(dxs_switch *sw, uint64_t now);
+/* A frame has come round again, as it would in a loop. */
+void dxs_rivals_suspect(dxs_switch *sw, uint64_t now);
 void dxs_rivals_tick(dxs_switch *sw, uint64_t now);
 uint64_t dxs_rivals_deadline(const dxs_switch *sw);
 

@@ -12,7 +12,7 @@
 enum {
     DXS_ALLOWED_MAX = 32,
     DXS_CLAIMS_MAX = 16384,
-    DXS_CLAIMS_SIZE_MAX = 16 + DXS_CLAIMS_MAX * 42 /* What dxs_switch_export() can write. */
+    DXS_CLAIMS_SIZE_MAX = 12 + DXS_CLAIMS_MAX * 42 /* What dxs_switch_export() can write. */
 };
 
 typedef enum {

@@ -62,6 +62,13 @@ bool dxs_echo_take_in(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet
     return false;
 }
 
+bool dxs_echo_taken_in(const dxs_switch *sw, uint64_t now, const dmxseal_packet *packet)
+{
+    const uint64_t hash = hash_frame(sw, packet);
+
+    return matches(&sw->echoes[hash % DXS_ECHOES_MAX], ~hash, now, ECHO_MS);
+}
+
 static uint64_t hash_datagram(const dxs_switch *sw, const dxs_view *view)
 {
     const uint64_t id = (uint64_t)view->layers.fragment_id << 8 | view->layers.protocol;

@@ -1,0 +1,416 @@
+/* The desk's switch against devices that ignore their rights, and with devices that keep them. */
+#include "lighting/rdm.h"
+#include "tests/support/captures.h"
+#include "tests/support/switchboard.h"
+
+/* Hosts, then links. A reader has universe 1; a sender reads 2, sends 3 and has all of 10/8. */
+enum { CONSOLE = 1, READER = 7, SENDER = 8, STRANGER = 9 };
+enum { READER_LINK, SENDER_LINK, SPARE_LINK };
+enum { TO_READER = 1, TO_SENDER = 2, IP_AT = ETHERNET_HEADER_SIZE, SENDER_MAC_END = 11 };
+
+static dmxseal_credential sender_rights(void)
+{
+    dmxseal_credential rights = credential_for(2, 0);
+
+    rights.send = credential_for(3, 0).read;
+    rights.subnets[0].bits = 104;
+    return rights;
+}
+
+static int set_up(void **state)
+{
+    const dmxseal_credential reader = credential_for(1, READER);
+    const dmxseal_credential sender = sender_rights();
+    board *b = *state = board_forwarding(100, NULL);
+
+    board_link(b, READER_LINK, &reader);
+    board_link(b, SENDER_LINK, &sender);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    board_free(*state);
+    return 0;
+}
+
+#define SAYS(link, frame, ruling) assert_int_equal(board_deliver(b, link, frame), ruling)
+#define HEARD(frame, links) assert_int_equal(board_route(b, frame), links)
+
+static void a_device_hears_only_its_own(void **state)
+{
+    board *b = *state;
+    sample table = sample_artnet(CONSOLE, EVERYONE, ART_OP_TOD_REQUEST, 26);
+
+    HEARD(sample_sacn(CONSOLE, OWN_GROUP, 1), TO_READER);
+    HEARD(sample_sacn(CONSOLE, OWN_GROUP, 3), 0);
+    HEARD(sample_artdmx(CONSOLE, EVERYONE, 2), TO_SENDER);
+    HEARD(sample_artdmx(CONSOLE, READER, 1), TO_READER);
+    HEARD(sample_artdmx(CONSOLE, READER, 257), 0);
+    HEARD(sample_artdmx(CONSOLE, STRANGER, 1), 0);
+    HEARD(sample_artrdm(CONSOLE, READER, 1, RDM_GET), TO_READER);
+    HEARD(sample_artrdm(CONSOLE, READER, 4, RDM_GET), 0);
+    HEARD(with_payload(with_payload(table, 23, 2), 25, 1), TO_READER);
+    HEARD(with_payload(with_payload(table, 23, 1), 25, 1), 0);
+    HEARD(sample_artnet(CONSOLE, EVERYONE, ART_OP_POLL, 14), TO_READER | TO_SENDER);
+    HEARD(sample_artnet(CONSOLE, EVERYONE, ART_OP_TIME_CODE, 19), TO_READER | TO_SENDER);
+    HEARD(sample_sync(CONSOLE, 900), TO_READER | TO_SENDER);
+    HEARD(sample_artnet(CONSOLE, EVERYONE, ART_OP_TRIGGER, 30), 0);
+    HEARD(sample_artnet(CONSOLE, STRANGER, ART_OP_ADDRESS, 107), TO_SENDER);
+    HEARD(sample_artnet(STRANGER, CONSOLE, ART_OP_ADDRESS, 107), 0);
+    HEARD(sample_reply(CONSOLE, 5), 0);
+    HEARD(sample_arp(CONSOLE, SENDER), TO_SENDER);
+}
+
+static void a_device_hears_nothing_that_was_not_fully_parsed(void **state)
+{
+    board *b = *state;
+    const sample levels = sample_sacn(CONSOLE, READER, 1);
+
+    HEARD(levels, TO_READER);
+    HEARD(with_payload(levels, SACN_DMP_VECTOR_AT, 9), 0);
+    HEARD(with_byte(levels, IP_AT + IP4_FRAGMENT_AT, 0x20), 0);
+    HEARD(with_payload(with_payload(levels, SACN_COUNT_AT + 1, 1), 17, 110), 0);
+    HEARD(with_byte(sample_artdmx(CONSOLE, READER, 5), IP_AT + 22, 0x15), 0);
+    HEARD(sample_artnet(CONSOLE, READER, ART_OP_DMX, 17), 0);
+}
+
+static void asking_for_more_gains_nothing_and_shows(void **state)
+{
+    const dmxseal_credential reader = credential_for(1, READER);
+    const dmxseal_universes more = {1, {{DMXSEAL_SACN, 1, 9}}};
+    board *b = *state;
+
+    board_event(b, READER_LINK, DMXSEAL_EVENT_PROFILE, &reader, NULL);
+    assert_int_equal(dxs_switch_link_counts(b->sw, READER_LINK)->violations, 0);
+    board_event(b, READER_LINK, DMXSEAL_EVENT_PROFILE, &reader, &more);
+    assert_int_equal(dxs_switch_link_counts(b->sw, READER_LINK)->violations, 1);
+    HEARD(sample_sacn(CONSOLE, OWN_GROUP, 4), 0);
+    HEARD(sample_sacn(CONSOLE, OWN_GROUP, 1), TO_READER);
+}
+
+static void a_device_says_only_replies_and_its_own_levels(void **state)
+{
+    static const uint16_t commands[] = {ART_OP_POLL,    ART_OP_ADDRESS,     ART_OP_IP_PROG,
+                                        ART_OP_TRIGGER, ART_OP_TIME_CODE,   ART_OP_TOD_CONTROL,
+                                        ART_OP_RDM_SUB, ART_OP_TOD_REQUEST, 0x00fd};
+    const sample levels = sample_sacn(SENDER, OWN_GROUP, 3);
+    board *b = *state;
+
+    for (size_t i = 0; i < DXS_COUNT(commands); i++)
+        SAYS(SENDER_LINK, sample_artnet(SENDER, CONSOLE, commands[i], 120), DXS_DEVICE_KIND);
+    SAYS(READER_LINK, sample_artdmx(READER, EVERYONE, 1), DXS_DEVICE_UNIVERSE);
+    SAYS(READER_LINK, sample_artnet(READER, EVERYONE, ART_OP_SYNC, 14), DXS_DEVICE_UNIVERSE);
+    SAYS(READER_LINK, sample_artrdm(READER, CONSOLE, 1, RDM_SET), DXS_DEVICE_KIND);
+    SAYS(READER_LINK, sample_artrdm(READER, CONSOLE, 2, RDM_GET + 1), DXS_DEVICE_UNIVERSE);
+    SAYS(READER_LINK, sample_artnet(READER, CONSOLE, ART_OP_TOD_DATA, 28), DXS_DEVICE_UNIVERSE);
+    SAYS(SENDER_LINK, sample_sacn(SENDER, OWN_GROUP, 2), DXS_DEVICE_UNIVERSE);
+    SAYS(SENDER_LINK, sample_sync(SENDER, 2), DXS_DEVICE_UNIVERSE);
+    SAYS(SENDER_LINK, with_payload(levels, SACN_SYNC_ADDRESS_AT, 1), DXS_DEVICE_UNIVERSE);
+    SAYS(SENDER_LINK, with_payload(levels, SACN_START_CODE_AT, 0xcc), DXS_DEVICE_KIND);
+    assert_int_equal(dxs_switch_link_counts(b->sw, READER_LINK)->violations, 5);
+
+    SAYS(READER_LINK, sample_artrdm(READER, CONSOLE, 1, RDM_GET + 1), DXS_PASS);
+    SAYS(READER_LINK, sample_arp(READER, CONSOLE), DXS_PASS);
+    SAYS(SENDER_LINK, levels, DXS_PASS);
+    SAYS(SENDER_LINK, sample_sync(SENDER, 3), DXS_PASS);
+    SAYS(SENDER_LINK, sample_artdmx(SENDER, CONSOLE, 3), DXS_PASS);
+    SAYS(SENDER_LINK, sample_artnet(SENDER, EVERYONE, ART_OP_SYNC, 14), DXS_PASS);
+}
+
+static void what_a_receiver_could_read_another_way_is_refused(void **state)
+{
+    const sample levels = sample_sacn(SENDER, OWN_GROUP, 3);
+    const sample artdmx = sample_artdmx(SENDER, CONSOLE, 3);
+    sample trailing = levels;
+    sample other_port = artdmx;
+    board *b = *state;
+
+    trailing.size += 20;
+    store_be16(other_port.bytes + IP_AT + 22, DMXSEAL_SACN_PORT);
+    SAYS(SENDER_LINK, trailing, DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, other_port, DXS_DEVICE_KIND);
+    SAYS(SENDER_LINK, with_byte(artdmx, IP_AT + 22, 0), DXS_DEVICE_KIND);
+    SAYS(SENDER_LINK, with_byte(artdmx, IP_AT + 25, 28), DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, with_payload(levels, SACN_ROOT_LENGTH_AT + 1, 110), DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, with_payload(levels, SACN_FRAMING_LENGTH_AT + 1, 88), DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, with_byte(levels, IP_AT + IP4_FRAGMENT_AT, 0x20), DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, with_byte(levels, IP_AT + IP4_DESTINATION_AT + 3, 1), DXS_DEVICE_UNIVERSE);
+    SAYS(SENDER_LINK, with_byte(levels, 5, 1), DXS_DEVICE_UNIVERSE);
+    SAYS(SENDER_LINK, with_byte(levels, ETHERNET_SOURCE_AT, 1), DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, sample_artdmx(SENDER, CONSOLE, 0x8003), DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, with_tag(with_tag(levels, 5), 5), DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, with_tag(levels, 5), DXS_NOT_TRUSTED);
+    board_take(b, with_tag(sample_artdmx(CONSOLE, EVERYONE, 1), 5));
+    SAYS(SENDER_LINK, with_tag(levels, 5), DXS_PASS);
+}
+
+static void inner_addresses_must_be_its_own(void **state)
+{
+    const sample reply = sample_reply(READER, 1);
+    const sample programmed = sample_artnet(READER, CONSOLE, ART_OP_IP_PROG_REPLY, 34);
+    board *b = *state;
+
+    board_take(b, sample_arp(CONSOLE, READER));
+    SAYS(READER_LINK, sample_reply(STRANGER, 1), DXS_DEVICE_ADDRESS);
+    SAYS(READER_LINK, with_payload(reply, ART_REPLY_IP_AT + 3, CONSOLE), DXS_DEVICE_ADDRESS);
+    SAYS(READER_LINK, with_payload(reply, ART_REPLY_BIND_IP_AT, 10), DXS_DEVICE_ADDRESS);
+    SAYS(READER_LINK, with_payload(programmed, ART_IP_PROG_IP_AT, 10), DXS_DEVICE_ADDRESS);
+    SAYS(READER_LINK, with_payload(with_payload(reply, 201, 2), 206, CONSOLE), DXS_DEVICE_CLAIM);
+    SAYS(READER_LINK, with_byte(sample_arp(READER, 2), IP_AT + 17, CONSOLE), DXS_DEVICE_ADDRESS);
+    SAYS(READER_LINK, with_byte(sample_arp(READER, 2), IP_AT + 13, CONSOLE), DXS_DEVICE_CLAIM);
+    SAYS(SENDER_LINK, with_payload(sample_reply(SENDER, 2), 13, CONSOLE), DXS_DEVICE_CLAIM);
+    SAYS(READER_LINK, programmed, DXS_PASS);
+    SAYS(READER_LINK, reply, DXS_PASS);
+    assert_memory_equal(b->out.frame, reply.bytes, reply.size);
+}
+
+static void neighbour_discovery_keeps_to_its_addresses(void **state)
+{
+    dmxseal_credential rights = credential_for(1, 0);
+    board *b = *state;
+
+    rights.subnets[0] = (dmxseal_subnet){{0xfe, 0x80, [15] = STRANGER}, 128};
+    board_link(b, SPARE_LINK, &rights);
+    HEARD(sample_icmp6(CONSOLE, ND_ASK, STRANGER), 1U << SPARE_LINK);
+    HEARD(sample_icmp6(CONSOLE, ND_ASK, READER), 0);
+    SAYS(SPARE_LINK, sample_icmp6(STRANGER, ND_ANSWER, CONSOLE), DXS_DEVICE_ADDRESS);
+    SAYS(SPARE_LINK, sample_icmp6(STRANGER, 130, 0), DXS_DEVICE_KIND);
+    SAYS(SPARE_LINK, sample_icmp6(STRANGER, ND_ANSWER, STRANGER), DXS_PASS);
+}
+
+static void with_no_addresses_a_device_only_listens(void **state)
+{
+    dmxseal_credential rights = credential_for(5, 0);
+    sample nobody = sample_artrdm(0, CONSOLE, 5, RDM_GET + 1);
+    board *b = *state;
+
+    rights.subnet_count = 0;
+    board_link(b, SPARE_LINK, &rights);
+    HEARD(sample_artdmx(CONSOLE, STRANGER, 5), 1U << SPARE_LINK);
+    SAYS(SPARE_LINK, with_byte(nobody, IP_AT + IP4_SOURCE_AT, 0), DXS_DEVICE_ADDRESS);
+}
+
+static void foreign_ports_are_blanked_and_the_checksum_mended(void **state)
+{
+    sample reply = with_payload(sample_reply(READER, 1), ART_REPLY_PORT_TYPES_AT + 1, 0xc0);
+    board *b = *state;
+    dxs_layers layers;
+
+    SAYS(READER_LINK, with_payload(reply, ART_REPLY_SW_OUT_AT + 1, 2), DXS_PASS);
+    assert_memory_equal(b->out.payload + ART_REPLY_PORT_TYPES_AT, "\x80\0\0", 4);
+    assert_memory_equal(b->out.payload + ART_REPLY_SW_OUT_AT, "\x01\0\0", 4);
+    assert_true(dxs_ethernet_layers(&layers, b->out.frame, b->out.frame_size));
+    assert_int_equal(dxs_transport_checksum(&layers), 0);
+    assert_int_equal(dxs_switch_link_counts(b->sw, READER_LINK)->violations, 0);
+}
+
+static void the_consoles_names_are_refused(board *b)
+{
+    sample levels = sample_sacn(SENDER, OWN_GROUP, 3);
+
+    SAYS(SENDER_LINK, with_byte(levels, SENDER_MAC_END, CONSOLE), DXS_DEVICE_CLAIM);
+    SAYS(SENDER_LINK, with_byte(levels, IP_AT + IP4_SOURCE_AT + 3, CONSOLE), DXS_DEVICE_CLAIM);
+    memset(levels.bytes + DXS_UDP4_HEADERS_SIZE + SACN_CID_AT, CONSOLE, DMXSEAL_CID_SIZE);
+    SAYS(SENDER_LINK, levels, DXS_DEVICE_CLAIM);
+    SAYS(SENDER_LINK, sample_sacn(SENDER, OWN_GROUP, 3), DXS_PASS);
+}
+
+static void the_console_beats_a_device_across_restarts_until_it_is_silent(void **state)
+{
+    static uint8_t stored[DXS_CLAIMS_SIZE_MAX];
+    board *b = *state;
+
+    SAYS(SENDER_LINK, sample_sacn(CONSOLE, OWN_GROUP, 3), DXS_PASS);
+    board_take(b, sample_sacn(CONSOLE, OWN_GROUP, 1));
+    the_consoles_names_are_refused(b);
+    assert_true(dxs_switch_state_of(b->sw)->unsaved);
+
+    const size_t size = dxs_switch_export(b->sw, b->now, stored);
+
+    board_take(b, sample_sacn(CONSOLE, OWN_GROUP, 1));
+    assert_false(dxs_switch_state_of(b->sw)->unsaved);
+    tear_down(state);
+    set_up(state);
+    b = *state;
+    for (size_t i = 0; i < size; i++) {
+        stored[i] ^= 1;
+        assert_false(dxs_switch_import(b->sw, b->now, stored, size));
+        stored[i] ^= 1;
+        assert_false(dxs_switch_import(b->sw, b->now, stored, i));
+    }
+    assert_true(dxs_switch_import(b->sw, b->now, stored, size));
+    board_wait(b, 59000);
+    the_consoles_names_are_refused(b);
+    board_wait(b, 1000);
+    SAYS(SENDER_LINK, sample_sacn(CONSOLE, OWN_GROUP, 3), DXS_PASS);
+}
+
+static void a_device_takes_anothers_names_only_with_its_address_and_in_its_absence(void **state)
+{
+    const dmxseal_credential same = credential_for(1, READER);
+    const dmxseal_credential other = credential_for(1, STRANGER);
+    board *b = *state;
+
+    board_link(b, SPARE_LINK, &same);
+    board_link(b, 3, &other);
+    SAYS(READER_LINK, sample_reply(READER, 1), DXS_PASS);
+    SAYS(SPARE_LINK, sample_reply(READER, 1), DXS_DEVICE_CLAIM);
+    board_event(b, READER_LINK, DMXSEAL_EVENT_QUIET, &same, NULL);
+    SAYS(3, with_byte(sample_reply(STRANGER, 1), SENDER_MAC_END, READER), DXS_DEVICE_CLAIM);
+    SAYS(SPARE_LINK, sample_reply(READER, 1), DXS_PASS);
+
+    sample twin = sample_reply(STRANGER, 1);
+
+    dxs_mac_of_id(twin.bytes + ETHERNET_SOURCE_AT, (uint8_t[8]){0xd0, SENDER_LINK});
+    SAYS(3, twin, DXS_DEVICE_CLAIM);
+}
+
+static void claiming_a_silent_nodes_mac_does_not_draw_off_its_light(void **state)
+{
+    board *b = *state;
+
+    board_link(b, SPARE_LINK, NULL);
+    SAYS(READER_LINK, with_byte(sample_reply(READER, 1), SENDER_MAC_END, STRANGER), DXS_PASS);
+    HEARD(sample_artdmx(CONSOLE, STRANGER, 1), 1U << SPARE_LINK);
+}
+
+static void a_flood_of_names_stops_at_the_quota(void **state)
+{
+    sample reply = sample_reply(SENDER, 2);
+    board *b = *state;
+    size_t passed = 0;
+
+    for (uint16_t i = 0; i < 20000; i++) {
+        store_be16(reply.bytes + ETHERNET_SOURCE_AT + 1, i);
+        passed += board_deliver(b, SENDER_LINK, reply) == DXS_PASS;
+    }
+    assert_in_range(passed, 700, 768);
+    SAYS(READER_LINK, sample_reply(READER, 1), DXS_PASS);
+}
+
+static void a_node_with_no_ethernet_looks_like_any_other(void **state)
+{
+    board *b = *state;
+    sample to_node = sample_artrdm(CONSOLE, READER, 1, RDM_GET);
+
+    dxs_mac_of_id(to_node.bytes, (uint8_t[8]){0xd0, READER_LINK});
+    assert_int_equal(board_take(b, sample_arp(CONSOLE, READER)), DXS_PASS);
+    board_wait(b, 1000);
+    b->emitted_count = 0;
+    assert_int_equal(board_take(b, sample_arp(CONSOLE, READER)), DXS_OWN_BUSINESS);
+    assert_memory_equal(b->emitted[0].bytes + IP_AT + ARP_SENDER_MAC_AT, to_node.bytes, 6);
+    HEARD(to_node, TO_READER);
+
+    assert_int_equal(
+        board_deliver_datagram(b, READER_LINK, sample_artrdm(READER, CONSOLE, 1, 0x21)), DXS_PASS);
+    assert_memory_equal(b->out.frame, "\x02\0\0\0\0\x01", 6);
+    assert_memory_equal(b->out.frame + ETHERNET_SOURCE_AT, to_node.bytes, 6);
+    assert_int_equal(board_deliver_datagram(b, SENDER_LINK, sample_reply(SENDER, 9)), DXS_PASS);
+    assert_memory_equal(b->out.frame, dxs_mac_broadcast, 6);
+    assert_int_equal(b->out.payload[ART_REPLY_PORT_TYPES_AT], 0);
+    assert_int_equal(board_take(b, sample_arp(CONSOLE, SENDER)), DXS_OWN_BUSINESS);
+    assert_int_equal(board_deliver_datagram(b, READER_LINK, sample_artdmx(READER, CONSOLE, 1)),
+                     DXS_DEVICE_UNIVERSE);
+}
+
+typedef struct {
+    board *stage, *desk;
+    size_t passed;
+} honest_pair;
+
+static void send_honestly(void *context, const dmxseal_packet *packet, uint64_t time_ms)
+{
+    honest_pair *pair = context;
+    const uint16_t opcode = dxs_artnet_opcode(packet->payload, packet->payload_size);
+    dmxseal_packet out;
+    dxs_route route;
+
+    (void)time_ms;
+    if (dxs_switch_from_inside(pair->stage->sw, pair->stage->now, packet, &route) != DXS_PASS) {
+        assert_true(opcode != ART_OP_NONE && opcode != ART_OP_DMX && opcode != ART_OP_TOD_DATA &&
+                    opcode != ART_OP_POLL_REPLY);
+        return;
+    }
+    assert_int_equal(dxs_switch_from_link(pair->desk->sw, pair->desk->now, 0, packet, &out),
+                     DXS_PASS);
+    pair->passed++;
+}
+
+static void real_gear_behind_an_honest_device_is_never_refused(void **state)
+{
+    static const dmxseal_credential wide = {
+        .read = DMXSEAL_ALL_UNIVERSES, .send = DMXSEAL_ALL_UNIVERSES, .subnet_count = 1};
+    static honest_pair pair;
+
+    pair = (honest_pair){board_forwarding(1, &wide), *state, 0};
+    board_link(pair.stage, 0, NULL);
+    board_link(pair.desk, 0, &wide);
+    capture_replay_all(send_honestly, &pair);
+    assert_true(pair.passed > 1800);
+    board_free(pair.stage);
+}
+
+/* Whatever is done to a packet, levels that cross are for a universe in the rights. */
+static void no_damaged_packet_carries_levels_past_the_rights(void **state)
+{
+    const sample seeds[] = {sample_sacn(SENDER, OWN_GROUP, 3),
+                            sample_artdmx(SENDER, READER, 3),
+                            sample_reply(SENDER, 2),
+                            sample_sync(SENDER, 3),
+                            sample_arp(SENDER, 1),
+                            sample_artrdm(SENDER, READER, 2, 0x21),
+                            sample_icmp6(SENDER, ND_ASK, 1),
+                            sample_sacn(CONSOLE, READER, 1)};
+    board *b = *state;
+    uint64_t seed = 2;
+    size_t crossed = 0;
+
+    for (size_t i = 0; i < 60000; i++) {
+        sample frame = seeds[i % DXS_COUNT(seeds)];
+        dmxseal_levels levels;
+
+        for (uint64_t n = seeded_next(&seed) % 4; n > 0; n--)
+            frame.bytes[seeded_next(&seed) % frame.size] = (uint8_t)(seeded_next(&seed) % 70);
+        if (i % 5 == 0)
+            frame.size = seeded_next(&seed) % frame.size;
+        if (i < 30000 && board_deliver(b, SENDER_LINK, frame) == DXS_PASS &&
+            dmxseal_levels_parse(&levels, b->out.payload, b->out.payload_size)) {
+            assert_int_equal(levels.universe, 3);
+            crossed++;
+        }
+
+        dmxseal_packet packet = {.frame = frame.bytes, .frame_size = frame.size};
+
+        if (i >= 30000 && board_route(b, frame) & TO_READER && dxs_ethernet_udp(&packet) &&
+            dmxseal_levels_parse(&levels, packet.payload, packet.payload_size))
+            assert_int_equal(levels.universe, 1);
+    }
+    assert_true(crossed > 1000);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(a_device_hears_only_its_own),
+        TEST(a_device_hears_nothing_that_was_not_fully_parsed),
+        TEST(asking_for_more_gains_nothing_and_shows),
+        TEST(a_device_says_only_replies_and_its_own_levels),
+        TEST(what_a_receiver_could_read_another_way_is_refused),
+        TEST(inner_addresses_must_be_its_own),
+        TEST(neighbour_discovery_keeps_to_its_addresses),
+        TEST(with_no_addresses_a_device_only_listens),
+        TEST(foreign_ports_are_blanked_and_the_checksum_mended),
+        TEST(the_console_beats_a_device_across_restarts_until_it_is_silent),
+        TEST(a_device_takes_anothers_names_only_with_its_address_and_in_its_absence),
+        TEST(claiming_a_silent_nodes_mac_does_not_draw_off_its_light),
+        TEST(a_flood_of_names_stops_at_the_quota),
+        TEST(a_node_with_no_ethernet_looks_like_any_other),
+        TEST(real_gear_behind_an_honest_device_is_never_refused),
+        TEST(no_damaged_packet_carries_levels_past_the_rights),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
