@@ -190,33 +190,54 @@ const char *store_name_of(const struct store *store, const uint8_t id[DMXSEAL_ID
     return place < store->roster->count ? store->roster->entries[place].name : "";
 }
 
-static bool write_file(struct store *store, const char *name, const void *bytes, size_t size)
+static bool write_file(const struct store *store, const char *name, const void *bytes, size_t size,
+                       struct problem *problem)
 {
     char path[PATH_MAX];
 
-    return file_path(path, store->path, name, &store->write.problem) &&
-           file_replace(path, bytes, size, &store->write.problem);
+    return file_path(path, store->path, name, problem) && file_replace(path, bytes, size, problem);
+}
+
+static bool write_orders(const struct store *store, struct problem *problem)
+{
+    const struct store_write *write = &store->write;
+    const size_t revoked = write->revoked_to - write->revoked_from;
+    const char *lock_text = lock_texts[write->locked];
+
+    return (revoked == 0 ||
+            revocations_add(store->path, store->revoked[write->revoked_from], revoked, problem)) &&
+           (!write->has_lock ||
+            write_file(store, LOCK_FILE, lock_text, strlen(lock_text), problem));
+}
+
+/* Neither waits for the other to succeed. */
+static void write_routine(struct store *store)
+{
+    struct store_write *write = &store->write;
+    struct problem problem;
+
+    if (write->device_count == 0 ||
+        roster_remember(store->path, write->devices, write->device_count, &problem))
+        write->device_count = 0;
+    else
+        write->problem = problem;
+    if (write->claims_size == 0 ||
+        write_file(store, CLAIMS_FILE, write->claims, write->claims_size, &problem))
+        write->claims_size = 0;
+    else
+        write->problem = problem;
 }
 
 static void write_all(void *context)
 {
     struct store *store = context;
     struct store_write *write = &store->write;
-    const char *lock_text = lock_texts[write->locked];
 
-    write->problem.text[0] = '\0';
-    write->orders_failed =
-        (write->revoked_to > write->revoked_from &&
-         !revocations_add(store->path, store->revoked[write->revoked_from],
-                          write->revoked_to - write->revoked_from, &write->problem)) ||
-        (write->has_lock && !write_file(store, LOCK_FILE, lock_text, strlen(lock_text)));
-    if (write->orders_failed)
-        return;
-    if (write->device_count > 0 &&
-        roster_remember(store->path, write->devices, write->device_count, &write->problem))
-        write->device_count = 0;
-    if (write->claims_size > 0 && write_file(store, CLAIMS_FILE, write->claims, write->claims_size))
-        write->claims_size = 0;
+    write->orders_failed = !write_orders(store, &write->problem);
+    if (!write->orders_failed) {
+        write->problem.text[0] = '\0';
+        write_routine(store);
+    }
 }
 
 static void written(void *context)
