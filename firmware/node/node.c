@@ -176,7 +176,7 @@ void node_start(dmx_node *node)
 
     node->readable = credential.read;
     memcpy(node->profile.name, credential.name, sizeof node->profile.name);
-    if (!store_load(&node->patch, node->settings.serial) ||
+    if (!patch_load(&node->patch, node->settings.serial) ||
         patch_check(&node->patch, &node->readable) != PROVISION_OK)
         node->patch = node->settings.patch;
     for (unsigned port = 0; port < BOARD_PORTS; port++)
@@ -201,7 +201,7 @@ static void save_patch(dmx_node *node)
     node->flash_rested =
         (node->flash_rested > node->now ? node->flash_rested : node->now) + SAVE_EVERY_MS;
     node->unsaved = false;
-    if (!store_save(&node->patch, node->settings.serial))
+    if (!patch_save(&node->patch, node->settings.serial))
         node->report = NODE_REPORT_FLASH;
     node->now = board_now();
 }

@@ -38,7 +38,7 @@ static unsigned newest_page(void)
     return newest;
 }
 
-bool store_load(node_patch *patch, uint32_t serial)
+bool patch_load(node_patch *patch, uint32_t serial)
 {
     const unsigned page = newest_page();
 
@@ -58,7 +58,7 @@ static bool program_if_blank(unsigned page, const uint8_t record[BOARD_PAGE_SIZE
     return memcmp(bytes_of(page), record, RECORD_SIZE) == 0;
 }
 
-bool store_save(const node_patch *patch, uint32_t serial)
+bool patch_save(const node_patch *patch, uint32_t serial)
 {
     const unsigned newest = newest_page();
     uint8_t record[BOARD_PAGE_SIZE];

@@ -12,9 +12,9 @@
 #include "node/provision.h"
 
 /* Returns false, leaving `patch` alone, if nothing has been saved since this provisioning. */
-bool store_load(node_patch *patch, uint32_t serial);
+bool patch_load(node_patch *patch, uint32_t serial);
 
 /* Writes nothing if that is saved already. Returns false if the flash is worn out. */
-bool store_save(const node_patch *patch, uint32_t serial);
+bool patch_save(const node_patch *patch, uint32_t serial);
 
 #endif

@@ -29,14 +29,14 @@ static void post_arp(const uint8_t *to_mac, uint32_t sender, uint32_t target)
 static void serve_dhcp(const dmxseal_packet *packet)
 {
     const uint8_t type = packet->payload[242];
-    const uint8_t options[] = {53, 1,       type == DISCOVER ? OFFER : seen.answer,
-                               0,  54,      4,
-                               10, 77,      0,
-                               254, 51,     4,
-                               0,  0,       0,
+    const uint8_t options[] = {53,      1,  type == DISCOVER ? OFFER : seen.answer,
+                               0,       54, 4,
+                               10,      77, 0,
+                               254,     51, 4,
+                               0,       0,  0,
                                LEASE_S, 3,  4,
-                               10, 77,      0,
-                               254, 12,     200 /* Runs off the end. */};
+                               10,      77, 0,
+                               254,     12, 200 /* Runs off the end. */};
     uint8_t message[240 + sizeof options];
 
     seen.dhcp[type]++;
@@ -87,8 +87,8 @@ static void start(node_address_mode mode, uint8_t answer)
 static void arp_and_ping_are_answered_for_our_address_only(void **state)
 {
     (void)state;
-    uint8_t ping[ETHERNET_FRAME_MIN] = {[12] = 8, 0, 0x45, 0, 0, 29, [23] = IP_ICMP,
-                                        [34] = 8,  0, 0xf6, 0xfe, 0, 1, 0, 0, 1};
+    uint8_t ping[ETHERNET_FRAME_MIN] = {
+        [12] = 8, 0, 0x45, 0, 0, 29, [23] = IP_ICMP, [34] = 8, 0, 0xf6, 0xfe, 0, 1, 0, 0, 1};
 
     start(NODE_STATIC, 0);
     venue_run(30);
@@ -103,7 +103,7 @@ static void arp_and_ping_are_answered_for_our_address_only(void **state)
         assert_int_equal(load_be16(seen.last.bytes + ETHERNET_TYPE_AT), ETHERNET_ARP);
         store_be32(ping + 30, to);
         venue_post(ping, sizeof ping);
-        venue_run(1);
+        venue_run(3);
     }
     assert_memory_equal(seen.last.bytes, other_mac, sizeof other_mac);
     assert_int_equal(load_be32(seen.last.bytes + 30), SERVER_IP);

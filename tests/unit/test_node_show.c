@@ -10,7 +10,8 @@ static struct desk *start(void)
 
 static struct look artnet(uint8_t sender, uint8_t first, uint8_t second)
 {
-    return (struct look){.protocol = DMXSEAL_ARTNET, .universe = 1, .sender = sender, SLOTS(first, second)};
+    return (struct look){
+        .protocol = DMXSEAL_ARTNET, .universe = 1, .sender = sender, SLOTS(first, second)};
 }
 
 static void two_desks_merge_and_either_may_restart_again_and_again(void **state)
@@ -34,7 +35,8 @@ static void nothing_is_taken_in_clear(void **state)
     (void)state;
     struct desk *desk = start();
     const uint16_t ports[] = {DMXSEAL_ARTNET_PORT, DMXSEAL_SACN_PORT, DMXSEAL_PORT};
-    const struct look looks[] = {artnet(1, 9, 9), {.protocol = DMXSEAL_SACN, .universe = 2, SLOTS(9)}};
+    const struct look looks[] = {artnet(1, 9, 9),
+                                 {.protocol = DMXSEAL_SACN, .universe = 2, SLOTS(9)}};
     uint8_t payload[LOOK_SIZE_MAX];
 
     for (size_t i = 0; i < 6; i++) {
@@ -86,7 +88,8 @@ static void it_wants_only_its_universes_and_their_sync_addresses(void **state)
     dmxseal_profile profile = profile_at(desk);
     assert_string_equal(profile.name, "truss");
     assert_int_equal(profile.wants.count, 2);
-    desk_play(desk, (struct look){.protocol = DMXSEAL_SACN, .universe = 2, .sync_address = 700, SLOTS(1)});
+    desk_play(desk, (struct look){
+                        .protocol = DMXSEAL_SACN, .universe = 2, .sync_address = 700, SLOTS(1)});
     profile = profile_at(desk);
     assert_memory_equal(profile.wants.ranges, expected, sizeof expected);
     venue_run(2500);

@@ -75,7 +75,7 @@ static bool save(uint16_t number)
     node_patch patch = {.ports = {{.universe = number}, {.universe = number}}};
 
     snprintf(patch.long_name, sizeof patch.long_name, "%063u", number);
-    return store_save(&patch, 1);
+    return patch_save(&patch, 1);
 }
 
 /* The number last saved, or 0. */
@@ -84,7 +84,7 @@ static unsigned load(void)
     node_patch patch = {0};
     char name[sizeof patch.long_name];
 
-    if (!store_load(&patch, 1))
+    if (!patch_load(&patch, 1))
         return 0;
     snprintf(name, sizeof name, "%063u", patch.ports[0].universe);
     assert_string_equal(patch.long_name, name);
@@ -145,7 +145,7 @@ static void saving_is_sparing_and_provisioning_again_starts_afresh(void **state)
         assert_true(save(number / 2));
     assert_int_equal(fake.programs, 32);
     assert_int_equal(fake.erases, 2);
-    assert_false(store_load(&patch, 2));
+    assert_false(patch_load(&patch, 2));
 }
 
 int main(void)

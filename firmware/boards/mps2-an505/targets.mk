@@ -1,0 +1,6 @@
+# make demo-node: a console lights the node's firmware under QEMU. It needs no privileges.
+.PHONY: demo-node
+demo-node: all firmware
+	@$(NEED) qemu
+	@$(PYTHON) -B firmware/boards/mps2-an505/demo.py $(BUILD)/dmxseal \
+		build/firmware/mps2-an505-node.elf
