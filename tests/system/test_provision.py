@@ -1,0 +1,171 @@
+"""`dmxseal provision`: what goes into the file, and what is refused. Needs no root."""
+import hashlib
+import ipaddress
+import struct
+import subprocess
+
+import pytest
+
+from harness import BUILD
+
+SECTOR_ADDRESS = 0x10100000
+OFF, ARTNET, SACN = 0, 1, 2
+DHCP, STATIC, LINK_LOCAL = 0, 1, 2
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = path
+        assert self.run("keygen", "show.key").returncode == 0
+        self.issue("truss.key", "sacn:3-4,9", "10.1.0.0/16,2.0.0.7")
+
+    def run(self, *words):
+        return subprocess.run([BUILD / "dmxseal", *words], cwd=self.path, capture_output=True,
+                              text=True, timeout=60)
+
+    def issue(self, file, universes, addresses="none"):
+        assert self.run("issue", "--key", "show.key", "--name", "Truss left", "--universes",
+                        universes, "--addresses", addresses, file).returncode == 0
+
+    def provision(self, *settings, key="truss.key", file="node.bin"):
+        done = self.run("provision", "--key", key, *settings, file)
+        assert (done.returncode, done.stderr) == (0, "")
+        self.said = done.stdout
+        content = (self.path / file).read_bytes()
+        (self.path / file).unlink()
+        return content
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
+
+
+def decode(record):
+    """Reads a record without the product's code, so that a change of format shows here."""
+    def ip(at):
+        return str(ipaddress.IPv4Address(record[at:at + 4]))
+
+    size, = struct.unpack_from(">H", record, 10)
+    assert record[:9] == b"DMXSEALN\x01"
+    assert record[size - 8:size] == hashlib.sha256(record[:size - 8]).digest()[:8]
+    ports = [struct.unpack_from(">BBBBH", record, at) for at in (72, 96)]
+    return {
+        "outside": (record[16], ip(20), record[17], ip(24)),
+        "ignores 0xdd": record[18] == 1,
+        "inside": ip(28),
+        "oem, esta, max age": struct.unpack_from(">HHH", record, 32),
+        "peers": [(ip(at), *struct.unpack_from(">H", record, at + 4))
+                  for at in range(48, 72, 6) if any(record[at:at + 4])],
+        "ports": [(port[0], port[4]) if port[0] else OFF for port in ports],
+        "merge, loss, no rdm": {port[1:4] for port in ports},
+        "name": record[120:184].rstrip(b"\0").decode(),
+        "key": record[184:size - 8].decode(),
+    }
+
+
+def test_the_defaults_come_from_the_key(folder):
+    assert decode(folder.provision()) == {
+        "outside": (DHCP, "0.0.0.0", 0, "0.0.0.0"),
+        "ignores 0xdd": False,
+        "inside": "2.0.0.7",
+        "oem, esta, max age": (0x00ff, 0x7ff0, 0),
+        "peers": [],
+        "ports": [(SACN, 3), (SACN, 4)],
+        "merge, loss, no rdm": {(0, 0, 0)},
+        "name": "Truss left",
+        "key": (folder.path / "truss.key").read_text(),
+    }
+    assert "sacn:3" in folder.said and "sacn:4" in folder.said and "2.0.0.7" in folder.said
+
+
+def test_every_setting_reaches_the_record(folder):
+    settings = decode(folder.provision(
+        "--port1", "sACN:9", "--port2", "off", "--name", "Bühne", "--merge", "LTP", "--loss",
+        "stop", "--no-rdm", "--ignore-address-priority", "--inside-address", "10.1.2.3", "--router",
+        "192.168.8.1", "--outside-address", "192.168.8.50/24", "--peer", "203.0.113.7", "--peer",
+        "203.0.113.8:4000", "--max-age", "2s", "--oem", "0x2BcD", "--esta", "010"))
+    del settings["key"]
+    assert settings == {
+        "outside": (STATIC, "192.168.8.50", 24, "192.168.8.1"),
+        "ignores 0xdd": True,
+        "inside": "10.1.2.3",
+        "oem, esta, max age": (0x2bcd, 10, 2000),
+        "peers": [("203.0.113.7", 26454), ("203.0.113.8", 4000)],
+        "ports": [(SACN, 9), OFF],
+        "merge, loss, no rdm": {(1, 2, 1)},
+        "name": "Bühne",
+    }
+    assert decode(folder.provision("--outside-address", "link-local"))["outside"][0] == LINK_LOCAL
+
+
+@pytest.mark.parametrize("first, second", [("sacn:4", (SACN, 9)), ("sacn:9", OFF), ("off", OFF)])
+def test_the_second_port_follows_the_first(folder, first, second):
+    assert decode(folder.provision("--port1", first))["ports"][1] == second
+
+
+def test_a_key_with_no_single_address_makes_a_listener_and_says_so(folder):
+    folder.issue("quiet.key", "artnet:0", "10.1.0.0/16")
+    settings = decode(folder.provision(key="quiet.key"))
+    assert (settings["inside"], settings["ports"]) == ("0.0.0.0", [(ARTNET, 0), OFF])
+    assert "only listens" in folder.said
+
+
+def test_a_uf2_file_fills_the_provisioning_sector_and_nothing_else(folder):
+    file = folder.provision(file="node.UF2")
+    blocks = list(struct.iter_unpack("<8I256s220xI", file))
+    assert [block[3] for block in blocks] == list(range(SECTOR_ADDRESS, SECTOR_ADDRESS + 4096, 256))
+    assert {block[7] for block in blocks} == {0xe48bff59}
+    assert decode(b"".join(block[8] for block in blocks)) == decode(folder.provision())
+
+
+def test_each_file_has_a_new_serial(folder):
+    assert folder.provision()[12:16] != folder.provision()[12:16]
+
+
+def test_the_file_is_private_and_the_key_is_never_printed(folder):
+    done = folder.run("provision", "--key", "truss.key", "node.uf2")
+    assert (folder.path / "node.uf2").stat().st_mode & 0o777 == 0o600
+    longest_word = max((folder.path / "truss.key").read_text().split(), key=len)
+    assert longest_word not in done.stdout + done.stderr
+
+
+def test_an_existing_file_is_left_alone(folder):
+    (folder.path / "rp2350-node.uf2").write_text("firmware")
+    done = folder.run("provision", "--key", "truss.key", "rp2350-node.uf2")
+    assert done.returncode == 1 and "rp2350-node.uf2" in done.stderr
+    assert (folder.path / "rp2350-node.uf2").read_text() == "firmware"
+
+
+REFUSALS = [
+    ("--key show.key n.uf2", 1, "is a show key"),
+    ("--key missing.key n.uf2", 1, "missing.key"),
+    ("--port1 sacn:5 n.uf2", 1, "port 1 cannot take sacn:5"),
+    ("--port2 artnet:3 n.uf2", 1, "this one reads sacn:3-4,9"),
+    ("--inside-address 2.0.0.1 n.uf2", 1, "cannot be 2.0.0.1"),
+    ("--outside-address 192.168.8.255/24 n.uf2", 1, "cannot work"),
+    ("--outside-address 192.168.8.5/24 --router 10.0.0.1 n.uf2", 1, "same network"),
+    ("--outside-address 192.168.8.5 n.uf2", 2, "with a prefix"),
+    ("--router 10.0.0.1 n.uf2", 2, "needs a static"),
+    ("--port1 sacn:3-4 n.uf2", 2, "one universe"),
+    ("--peer desk.example n.uf2", 2, "cannot look names up"),
+    ("--peer 10.0.0.1:0 n.uf2", 2, "--peer"),
+    ("--peer 10.0.0.1 " * 5 + "n.uf2", 2, "at most 4"),
+    ("--name " + "x" * 64 + " n.uf2", 2, "63 bytes"),
+    ("--name a\x1b[2Jb n.uf2", 2, "control characters"),
+    ("--loss black n.uf2", 2, "hold, zero or stop"),
+    ("--oem 0x10000 n.uf2", 2, "--oem"),
+    ("--esta -1 n.uf2", 2, "--esta"),
+    ("--max-age 11s n.uf2", 2, "10s"),
+    ("--colour red n.uf2", 2, "unknown option --colour"),
+    ("n.txt", 2, "must end in .uf2"),
+    ("", 2, "name one file"),
+]
+
+
+def test_refusals_name_the_cause_and_write_nothing(folder):
+    for words, status, cause in REFUSALS:
+        done = folder.run("provision", "--key", "truss.key", *words.split())
+        assert (done.returncode, done.stdout) == (status, ""), words
+        assert cause in done.stderr and "\x1b" not in done.stderr, words
+    assert sorted(path.name for path in folder.path.glob("n.*")) == []
