@@ -1,0 +1,22 @@
+# make test-rp2350: the real UF2 files, booted through the boot ROM in the rp2350js emulator.
+# make test-rp2350-bench: the bench image to the end of its 1,000 iterations.
+TEST_TARGETS += test-rp2350
+
+EMULATOR := tests/rp2350/node_modules/.package-lock.json
+DMXSEAL_BUILD ?= build/test
+
+$(EMULATOR): tests/rp2350/package-lock.json
+	@$(NEED) node
+	cd tests/rp2350 && npm ci
+
+.PHONY: test-rp2350 test-rp2350-bench
+test-rp2350: firmware $(EMULATOR)
+	@$(NEED) build test
+	cmake -S firmware -B build/firmware-200 $(FIRMWARE_FLAGS) -DRP2350_MHZ=200
+	cmake --build build/firmware-200 -j $(JOBS) --target rp2350-node-uf2
+	cmake -S . -B $(DMXSEAL_BUILD) -G Ninja -DDMXSEAL_TESTS=ON
+	cmake --build $(DMXSEAL_BUILD) -j $(JOBS) --target dmxseal_program rp2350_desk
+	DMXSEAL_BUILD=$(DMXSEAL_BUILD) node --test --test-reporter=spec tests/rp2350/*.test.mjs
+
+test-rp2350-bench: firmware $(EMULATOR)
+	FULL_BENCH=1 node --test --test-reporter=spec tests/rp2350/bench.test.mjs
