@@ -24,13 +24,12 @@ static void print_last(const char *name, const struct show *show, uint8_t type,
 
 static dmxseal_key make_keys(struct show *show)
 {
-    const dmxseal_credential credential = {
-        .salt = {0xa0, 0xa1, 0xa2, 0xa3, 0xa4, 0xa5, 0xa6, 0xa7, 0xa8, 0xa9, 0xaa, 0xab, 0xac, 0xad,
-                 0xae, 0xaf},
-        .name = "truss",
-        .read = {1, {{DMXSEAL_SACN, 1, 4}}},
-        .subnet_count = 1,
-        .subnets = {{{[10] = 0xff, 0xff, 10, 0, 0, 7}, 128}}};
+    const dmxseal_credential credential = {.salt = {0xa0, 0xa1, 0xa2, 0xa3, 0xa4, 0xa5, 0xa6, 0xa7,
+                                                    0xa8, 0xa9, 0xaa, 0xab, 0xac, 0xad, 0xae, 0xaf},
+                                           .name = "truss",
+                                           .read = {1, {{DMXSEAL_SACN, 1, 4}}},
+                                           .subnet_count = 1,
+                                           .subnets = {{{[10] = 0xff, 0xff, 10, 0, 0, 7}, 128}}};
     uint8_t random[32];
     dmxseal_key key;
 

@@ -6,10 +6,12 @@
     wire      a cable that can drop, delay, hold back, replay and invent frames
     gateway   the dmxseal program: keys, running gateways and their status
     show      a console, two gateways and a node, ready cabled
+    members   devices from tests/tools: one that breaks the rules, and a crowd
     ola       Open Lighting Architecture as a console or a node
     waiting   polls for a condition
 
-DMXSEAL_BUILD names the build folder; the default is `build`.
+DMXSEAL_BUILD names the build folder; the default is `build`. DMXSEAL_PATIENCE is the number of
+seconds after which waiting for anything fails; the default is 20.
 """
 import os
 from pathlib import Path

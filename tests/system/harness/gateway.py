@@ -42,21 +42,26 @@ class Gateway:
 
     def __init__(self, host, **options):
         self.host = host
-        self.state = host.lab.path(f"{host.name}-state")
-        self.options = {"state": self.state, "name": host.name, **options}
+        self.name = options.get("name") or host.name
+        self.state = options.get("state") or host.lab.path(f"{self.name}-state")
+        self.options = {"state": self.state, "name": self.name, **options}
         self.program = [PROGRAM]
         self.process = None
 
     def start(self, wait=True, **process_options):
         self.process = self.host.start(*self.program, "gateway", *flags(**self.options),
-                                       name=self.host.name, **process_options)
+                                       name=self.name, **process_options)
         self.host.lab.defer(self.stop)
         if wait:
-            until(self._answers, f"{self.host.name} to start")
+            until(self._answers, f"{self.name} to start")
         return self
 
+    def run(self):
+        """For a gateway that should refuse to start. Returns its CompletedProcess."""
+        return self.host.run(*self.program, "gateway", *flags(**self.options), check=False)
+
     def _answers(self):
-        assert self.process.running(), f"{self.host.name} has ended:\n{self.process.log()}"
+        assert self.process.running(), f"{self.name} has ended:\n{self.process.log()}"
         with contextlib.suppress(OSError):
             return self.status()
 
@@ -67,14 +72,14 @@ class Gateway:
     def stop(self):
         process, self.process = self.process, None
         if process:
-            assert process.running(), f"{self.host.name} ended by itself:\n{process.log()}"
+            assert process.running(), f"{self.name} ended by itself:\n{process.log()}"
             status = process.stop()
-            assert status == 0, f"{self.host.name} ended with {status}:\n{process.log()}"
+            assert status == 0, f"{self.name} ended with {status}:\n{process.log()}"
             self._assert_clean(process)
 
     def kill(self):
         process, self.process = self.process, None
-        assert process.running(), f"{self.host.name} ended by itself:\n{process.log()}"
+        assert process.running(), f"{self.name} ended by itself:\n{process.log()}"
         process.kill()
         self._assert_clean(process)
 
@@ -90,6 +95,14 @@ class Gateway:
             control.sendall(json.dumps(request).encode() + b"\n")
             with control.makefile("rb") as reply:
                 return json.loads(reply.readline())
+
+    def files_holding(self, data):
+        """The files in the state folder that contain those bytes."""
+        found = []
+        for path in self.state.iterdir():
+            with contextlib.suppress(OSError):  # The socket, or a file just being replaced.
+                found += [path] if data in path.read_bytes() else []
+        return found
 
     def status(self):
         return self.request(command="status")["status"]
@@ -107,7 +120,7 @@ class Gateway:
     def wait_for(self, condition, what):
         """Waits until condition(status) is true."""
         try:
-            return until(lambda: condition(self.status()), f"{self.host.name}: {what}")
+            return until(lambda: condition(self.status()), f"{self.name}: {what}")
         except AssertionError:
             status = self.status()
             status["drops"] = {name: count for name, count in status["drops"].items() if count}

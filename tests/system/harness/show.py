@@ -10,6 +10,7 @@ import itertools
 from . import packets
 from .gateway import Gateway, issue, keygen
 from .traffic import Endpoint, Stream
+from .waiting import until
 from .wire import Wire
 
 CONSOLE, NODE = "10.0.0.1", "10.0.0.2"
@@ -71,6 +72,16 @@ class Show:
         for gateway in self.desk, self.stage:
             gateway.wait_for_links()
         return self
+
+    def settled_pair(self, pair):
+        """Waits until two linked gateways agree on their parts, and returns (active, standby)."""
+        def settled():
+            active, standby = sorted(pair, key=lambda gateway: gateway.status()["standby"])
+            if (active.status()["inside"]["forwarding"] and standby.status()["standby"]
+                    and all(set(gateway.links()) & {"desk", "stage"} - {g.name for g in pair}
+                            for gateway in pair)):
+                return active, standby
+        return until(settled, "one of the pair to stand by")
 
     def multicast(self, universe=1, node=None, version=4, **options):
         """The console plays sACN to a listener on the node."""

@@ -24,7 +24,7 @@ class _Listener:
         made.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMPNS, 1)
 
     def arrivals(self):
-        """Everything that has arrived since the start, or since clear()."""
+        """Everything that has arrived since the start, or since take()."""
         with contextlib.suppress(BlockingIOError):
             while True:
                 data, extras, _, source = self.socket.recvmsg(65600, 256, socket.MSG_DONTWAIT)
@@ -41,8 +41,10 @@ class _Listener:
     def received(self):
         return [arrival.data for arrival in self.arrivals()]
 
-    def clear(self):
-        self.arrivals().clear()
+    def take(self):
+        """Returns the arrivals, and forgets them."""
+        taken, self._arrivals = self.arrivals(), []
+        return taken
 
     def wait_for(self, data):
         until(lambda: data in self.received(), f"the packet {data[:48].hex()}...")

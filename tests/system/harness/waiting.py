@@ -1,7 +1,8 @@
 """Polling, with time-outs so generous that only a fault reaches them."""
+import os
 import time
 
-PATIENCE = 20.0
+PATIENCE = float(os.environ.get("DMXSEAL_PATIENCE", 20))  # Seconds.
 
 
 def until(condition, what, timeout=PATIENCE, interval=0.03):

@@ -1,0 +1,115 @@
+/* Many honest devices that power up at the same moment, each with its own key and socket.
+ *
+ *     crowd ADDRESS SHOWKEY COUNT
+ *
+ * Prints "linked in N ms" when all have a link, and "down" for each link that ends. Device N reads
+ * sACN universe 1000 + N. It runs until its input ends. */
+#include <err.h>
+#include <inttypes.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "../support/udp_member.h"
+#include "gateway/keyfile.h"
+
+enum { FIRST_UNIVERSE = 1000, TICK_MS = 5, EVENTS_MAX = 256 };
+
+static struct udp_member devices[DMXSEAL_LINKS_MAX];
+static size_t count, linked;
+static uint64_t started;
+
+static void on_packet(void *context, int link, const dmxseal_packet *packet)
+{
+    (void)context;
+    (void)link;
+    (void)packet;
+}
+
+static void on_event(void *context, const dmxseal_event *event)
+{
+    (void)context;
+    if (event->kind == DMXSEAL_EVENT_UP && ++linked == count)
+        printf("linked in %" PRIu64 " ms\n", udp_member_now() - started);
+    if (event->kind == DMXSEAL_EVENT_DOWN) {
+        linked--;
+        puts("down");
+    }
+}
+
+static void start_device(size_t number, const dmxseal_key *show, const char *seek)
+{
+    struct udp_member *device = &devices[number];
+    const uint16_t universe = (uint16_t)(FIRST_UNIVERSE + number);
+    dmxseal_credential credential = {.read = {1, {{DMXSEAL_SACN, universe, universe}}}};
+    dmxseal_profile profile = {.wants = credential.read};
+
+    snprintf(credential.name, sizeof credential.name, "device %zu", number);
+    randombytes_buf(credential.salt, sizeof credential.salt);
+    if (!dmxseal_key_issue(&device->key, show, &credential))
+        errx(EXIT_FAILURE, "cannot issue a key");
+    device->on_packet = on_packet;
+    device->on_event = on_event;
+    udp_member_start(device, seek);
+    dmxseal_member_set_profile(device->member, &profile);
+}
+
+static void watch(int poller, int descriptor, struct udp_member *device)
+{
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = device};
+
+    if (epoll_ctl(poller, EPOLL_CTL_ADD, descriptor, &event) < 0)
+        err(EXIT_FAILURE, "epoll_ctl");
+}
+
+static void run(int poller)
+{
+    uint64_t next_tick = started = udp_member_now();
+
+    for (;;) {
+        struct epoll_event events[EVENTS_MAX];
+
+        if (udp_member_now() >= next_tick) {
+            for (size_t i = 0; i < count; i++)
+                dmxseal_member_tick(devices[i].member, udp_member_now());
+            next_tick = udp_member_now() + TICK_MS;
+        }
+        const int ready = epoll_wait(poller, events, EVENTS_MAX, TICK_MS);
+        for (int i = 0; i < ready; i++) {
+            if (!events[i].data.ptr)
+                return;
+            udp_member_read(events[i].data.ptr);
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    struct problem problem;
+    struct rlimit files;
+    dmxseal_key show;
+
+    count = argc == 4 ? strtoul(argv[3], NULL, 10) : 0;
+    if (count == 0 || count > DMXSEAL_LINKS_MAX || sodium_init() < 0)
+        errx(EXIT_FAILURE, "usage: crowd ADDRESS SHOWKEY COUNT");
+    if (!keyfile_load(argv[2], &show, &problem))
+        errx(EXIT_FAILURE, "%s", problem.text);
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    setvbuf(stdout, NULL, _IOLBF, 0);
+
+    const int poller = epoll_create1(0);
+    watch(poller, STDIN_FILENO, NULL);
+    for (size_t i = 0; i < count; i++) {
+        start_device(i, &show, argv[1]);
+        watch(poller, devices[i].socket, &devices[i]);
+    }
+    run(poller);
+    for (size_t i = 0; i < count; i++)
+        udp_member_stop(&devices[i]);
+    return EXIT_SUCCESS;
+}
