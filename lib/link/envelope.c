@@ -105,7 +105,7 @@ dmxseal_verdict dxs_turn_away(dmxseal_member *member, const struct dxs_arrival *
                       arrival->bytes + DXS_NONCE_AT);
     for (size_t code = 1; code < DXS_COUNT(notice_reasons); code++)
         if (notice_reasons[code] == reason)
-            head[DXS_REASON_AT] = (uint8_t)code;
+            head[DXS_DETAIL_AT] = (uint8_t)code;
     dxs_envelope_send(member, arrival->from, &(dmxseal_span){head, sizeof head}, 1, 0,
                       seeker ? seeker->mac_key : NULL);
     return reason;
@@ -113,7 +113,7 @@ dmxseal_verdict dxs_turn_away(dmxseal_member *member, const struct dxs_arrival *
 
 dmxseal_verdict dxs_notice_receive(const dmxseal_member *member, const struct dxs_arrival *arrival)
 {
-    const uint8_t code = arrival->bytes[DXS_REASON_AT];
+    const uint8_t code = arrival->bytes[DXS_DETAIL_AT];
     uint8_t key_index;
 
     if (arrival->size != DXS_NOTICE_SIZE || code == 0 || code >= DXS_COUNT(notice_reasons))
@@ -121,7 +121,7 @@ dmxseal_verdict dxs_notice_receive(const dmxseal_member *member, const struct dx
     if (code != DXS_NOTICE_OTHER_SHOW) {
         if (dxs_envelope_check_answer(member, arrival, &key_index) != DMXSEAL_OK)
             return DMXSEAL_DROP_BAD_MAC;
-    } else if (dxs_link_to_instance(member, arrival->bytes + DXS_INSTANCE_AT)) {
+    } else if (dxs_linked_with(member, arrival->bytes + DXS_INSTANCE_AT)) {
         return DMXSEAL_OK; /* It has only one of our two keys. */
     }
     dxs_tell(member, DMXSEAL_EVENT_TURNED_AWAY, (dmxseal_verdict)notice_reasons[code],

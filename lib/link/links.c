@@ -36,14 +36,14 @@ struct dxs_link *dxs_link_to_device(const dmxseal_member *member, const uint8_t 
     return find(member, false, id);
 }
 
-bool dxs_link_to_any(const dmxseal_member *member, const uint8_t *instance)
+bool dxs_linked_with(const dmxseal_member *member, const uint8_t *instance)
 {
-    for (size_t i = 0; i < member->slots_touched; i++) {
-        const struct dxs_link *link = dxs_link_at(member, i);
+    uint64_t wanted;
 
-        if (link->state != DXS_LINK_FREE && memcmp(link->instance, instance, DMXSEAL_ID_SIZE) == 0)
-            return true;
-    }
+    memcpy(&wanted, instance, sizeof wanted);
+    for (size_t i = 0; i < member->slots_touched; i++)
+        if (member->summaries[i].instance == wanted)
+            return wanted != 0;
     return false;
 }
 
@@ -56,7 +56,7 @@ static dmxseal_verdict make_room(dmxseal_member *member)
         struct dxs_link *link = dxs_link_at(member, i);
 
         if (link->state == DXS_LINK_UP ? link->liveness.quiet
-                                       : member->now >= link->since + DXS_UNREACHED_MS) {
+                                       : member->now >= link->since + DXS_PENDING_GRACE_MS) {
             dxs_link_close(member, link);
             return DMXSEAL_OK;
         }
@@ -100,7 +100,7 @@ dmxseal_verdict dxs_link_open(dmxseal_member *member, const uint8_t *instance,
     link->since = member->now;
     memcpy(link->instance, instance, DMXSEAL_ID_SIZE);
     memcpy(link->id, device_id ? device_id : member->full_member_id, DMXSEAL_ID_SIZE);
-    member->due[number] = DXS_NEVER;
+    member->summaries[number] = (struct dxs_summary){DXS_NEVER, 0};
     dxs_link_wake(member, link, member->now);
     *opened = link;
     return DMXSEAL_OK;
@@ -143,6 +143,7 @@ void dxs_link_use(dmxseal_member *member, struct dxs_link *link, struct dxs_sess
     link->rekey_at = member->now + rekey_ms - load_be32(jitter) % (rekey_ms / 8);
     link->sending = session;
     link->state = DXS_LINK_UP;
+    memcpy(&member->summaries[link->number].instance, link->instance, DMXSEAL_ID_SIZE);
     dmxseal_wipe(&link->attempt, sizeof link->attempt);
     dxs_liveness_begin(member, link, former == NULL);
     dxs_link_tell(member, link, former ? DMXSEAL_EVENT_REKEYED : DMXSEAL_EVENT_UP);
@@ -152,7 +153,7 @@ void dxs_link_close(dmxseal_member *member, struct dxs_link *link)
 {
     if (link->state == DXS_LINK_UP)
         dxs_link_tell(member, link, DMXSEAL_EVENT_DOWN);
-    member->due[link->number] = DXS_NEVER;
+    member->summaries[link->number] = (struct dxs_summary){DXS_NEVER, 0};
     member->links_in_use--;
     member->sweep_rest_until = 0;
     dmxseal_wipe(link, member->link_stride);
@@ -160,8 +161,8 @@ void dxs_link_close(dmxseal_member *member, struct dxs_link *link)
 
 void dxs_link_wake(dmxseal_member *member, const struct dxs_link *link, uint64_t at)
 {
-    if (at < member->due[link->number])
-        member->due[link->number] = at;
+    if (at < member->summaries[link->number].due)
+        member->summaries[link->number].due = at;
     if (at < member->deadline)
         member->deadline = at;
 }

@@ -8,14 +8,15 @@
 
 enum { PROBES_BEFORE_FALLBACK = 2 };
 
-/* A time-out: `base_ms` and two round trips. A link that is slower than max_age carries nothing,
- * so it is not waited for, and one late PONG cannot stretch the time-out far. */
+/* A time-out: `base_ms` and two round trips, within a limit, so that a spell of delay does not
+ * slow the recovery from it. A link too slow for the limit is near to carrying nothing. */
 static uint32_t allow_for(const dmxseal_member *member, const struct dxs_liveness *liveness,
                           uint32_t base_ms)
 {
     const uint32_t usual = 2 * liveness->round_trip_ms;
+    const uint32_t most = member->config.max_age_ms / 2;
 
-    return base_ms + (usual < member->config.max_age_ms ? usual : member->config.max_age_ms);
+    return base_ms + (usual < most ? usual : most);
 }
 
 void dxs_liveness_hurry(dmxseal_member *member, struct dxs_link *link, uint64_t at)

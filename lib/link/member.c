@@ -68,9 +68,9 @@ void dmxseal_member_tick(dmxseal_member *member, uint64_t now)
     if (now < member->deadline)
         return;
     for (size_t i = 0; i < member->slots_touched; i++) {
-        if (member->due[i] <= now)
-            member->due[i] = tick_link(member, dxs_link_at(member, i));
-        deadline = earlier(deadline, member->due[i]);
+        if (member->summaries[i].due <= now)
+            member->summaries[i].due = tick_link(member, dxs_link_at(member, i));
+        deadline = earlier(deadline, member->summaries[i].due);
     }
     if (now >= member->seek_at)
         dxs_seek(member);

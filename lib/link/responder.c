@@ -78,16 +78,15 @@ static dmxseal_verdict receive_seek(dmxseal_member *member, const struct dxs_arr
         return DMXSEAL_DROP_MALFORMED;
 
     const dmxseal_verdict verdict = admit(member, seek, seeker, id);
+    const bool linked = dxs_linked_with(member, seek->bytes + DXS_INSTANCE_AT);
 
-    if (verdict == DMXSEAL_DROP_OTHER_SHOW) {
-        /* A peer with two keys seeks under both, and one that we share is enough. */
-        if (dxs_link_to_any(member, seek->bytes + DXS_INSTANCE_AT))
-            return DMXSEAL_OK;
-        return dxs_turn_away(member, seek, NULL, verdict);
-    }
+    /* A peer with two keys seeks under both, and one that we share is enough. */
+    if (verdict == DMXSEAL_DROP_OTHER_SHOW)
+        return linked ? DMXSEAL_OK : dxs_turn_away(member, seek, NULL, verdict);
     if (verdict != DMXSEAL_OK)
         return verdict;
     dxs_envelope_head(member, offer, DXS_OFFER, seeker->key_index, seek->bytes + DXS_NONCE_AT);
+    offer[DXS_DETAIL_AT] = linked ? 0 : DXS_OFFER_UNLINKED;
     make_cookie(member, offer + DXS_HEAD_SIZE, seek, seeker->credential, member->now);
     dxs_envelope_send(member, seek->from, &(dmxseal_span){offer, sizeof offer}, 1, 0,
                       seeker->mac_key);

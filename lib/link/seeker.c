@@ -86,6 +86,10 @@ static bool wants_offer(const dmxseal_member *member, struct dxs_link *link,
     /* While a path works, an OFFER that was forwarded from elsewhere cannot draw us off it. */
     if (!dxs_address_equal(offer->from, &link->sending->address))
         return false;
+
+    /* The flag tells nothing if our SEEK left before the link came up. */
+    if ((offer->bytes[DXS_DETAIL_AT] & DXS_OFFER_UNLINKED) && now - waited > link->since)
+        return true;
     if (key_index == link->sending->key_index)
         return rekey_due(link, now);
     return key_index < link->sending->key_index && !link->upgraded;

@@ -64,10 +64,10 @@ static size_t link_stride(const dmxseal_member_config *config)
     return (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
 }
 
-/* The memory holds the member, the links' due times, the revoked ids, and the links. */
+/* The memory holds the member, the links' summaries, the revoked ids, and the links. */
 static size_t links_offset(const dmxseal_member_config *config)
 {
-    return sizeof(dmxseal_member) + config->max_links * sizeof(uint64_t) +
+    return sizeof(dmxseal_member) + config->max_links * sizeof(struct dxs_summary) +
            (size_t)config->max_revoked * DMXSEAL_ID_SIZE;
 }
 
@@ -123,8 +123,8 @@ dmxseal_member *dmxseal_member_start(void *memory, size_t size, const dmxseal_me
     member->config = settled;
     member->full = dmxseal_key_is_show(settled.keys);
     member->link_stride = link_stride(&settled);
-    member->due = (uint64_t *)(void *)(member + 1);
-    member->revoked = (void *)(member->due + settled.max_links);
+    member->summaries = (void *)(member + 1);
+    member->revoked = (void *)(member->summaries + settled.max_links);
     member->links = (uint8_t *)memory + links_offset(&settled);
     member->deadline = now;
     member->seek_at = now;

@@ -123,6 +123,12 @@ struct dxs_round {
     uint32_t clock;
 };
 
+/* What is searched for in every link, kept apart so that a search reads little memory. */
+struct dxs_summary {
+    uint64_t due;      /* When the link next has work. */
+    uint64_t instance; /* The peer's while the link is up, and otherwise zero. */
+};
+
 struct dmxseal_member {
     uint64_t now; /* Of the call in progress. Passing it along would cost a 32-bit target dearly. */
     bool full;
@@ -132,7 +138,7 @@ struct dmxseal_member {
     uint32_t round;        /* Of SEEKs; the first is 1. */
     size_t link_stride;
     uint8_t *links;
-    uint64_t *due; /* When each link next has work; apart, so that a tick reads little memory. */
+    struct dxs_summary *summaries;
     uint8_t (*revoked)[DMXSEAL_ID_SIZE];
     dmxseal_member_config config; /* With the defaults filled in. */
     uint64_t deadline, seek_at, seek_rest_until, notice_rest_until, sweep_rest_until;

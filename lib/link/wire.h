@@ -19,7 +19,7 @@ enum { DXS_TYPE_AT = 0, DXS_VERSION_AT = 1, DXS_WIRE_VERSION = 1 };
 
 /* All messages but DATA start with this head and end with a MAC. */
 enum {
-    DXS_REASON_AT = 2, /* NOTICE only; otherwise zero. */
+    DXS_DETAIL_AT = 2, /* A NOTICE's reason, an OFFER's flags, and otherwise zero. */
     DXS_SHOW_AT = 4,
     DXS_INSTANCE_AT = 12,
     DXS_NONCE_AT = 20,
@@ -47,6 +47,9 @@ enum {
     DXS_ACCEPT_SIZE = DXS_HEAD_SIZE + DXS_NOISE_SIZE + DXS_MAC_SIZE,
     DXS_NOTICE_SIZE = DXS_HEAD_SIZE + DXS_MAC_SIZE
 };
+
+/* The sender has no link up with the seeker's instance, whatever the seeker may think. */
+enum { DXS_OFFER_UNLINKED = 1 };
 
 enum dxs_notice {
     DXS_NOTICE_OTHER_SHOW = 1,
@@ -108,6 +111,7 @@ enum {
     DXS_RETRY_MS = 100,
     DXS_PATIENCE_MS = 250, /* Plus two round trips: an answer is overdue. */
     DXS_PENDING_LIFE_MS = 3000,
+    DXS_PENDING_GRACE_MS = 400, /* After that it gives way if the table is full. */
     DXS_NOTICE_GAP_MS = 20,
 
     DXS_PING_MS = 500,

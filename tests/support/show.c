@@ -9,7 +9,7 @@
 
 /* A cue: a mark, the sender's place, its number, and the show's time when it was sent. */
 enum { CUE_SIZE = 60, CUE_SENDER_AT = 4, CUE_NUMBER_AT = 5, CUE_TIME_AT = 9 };
-enum { CUE_MARK = 0x43554521 };
+enum { CUE_MARK = 0x43554521, MILLION = 1000000 };
 
 int show_setup(void **state)
 {
@@ -119,12 +119,15 @@ static void transmit(void *context, const dmxseal_address *to, const uint8_t *by
     }
 }
 
-static void note_cue(struct player *player, const uint8_t *cue)
+static void note_cue(struct player *player, int link, const uint8_t *cue)
 {
     const uint32_t number = load_be32(cue + CUE_NUMBER_AT);
     const uint64_t age = player->show->now - load_be32(cue + CUE_TIME_AT);
 
     player->cues_received++;
+    player->impostures +=
+        memcmp(dxs_link_if_up(player->member, link)->id,
+               player->show->players[cue[CUE_SENDER_AT]].device_id, DMXSEAL_ID_SIZE) != 0;
     player->disorders += number <= player->last_cue[cue[CUE_SENDER_AT]];
     player->last_cue[cue[CUE_SENDER_AT]] = number;
     if (age > player->oldest_cue_ms)
@@ -147,7 +150,7 @@ static void on_packet(void *context, int link, const dmxseal_packet *packet)
     if (packet->payload)
         player->last_packet.payload = player->last_bytes + (packet->payload - bytes);
     if (size == CUE_SIZE && load_be32(bytes) == CUE_MARK)
-        note_cue(player, bytes);
+        note_cue(player, link, bytes);
 }
 
 static void on_event(void *context, const dmxseal_event *event)
@@ -202,6 +205,7 @@ void player_start(struct player *player)
     player_stop(player);
     seeded_fill(&player->show->random, seed, sizeof seed);
     config.seed = seed;
+    dmxseal_key_device_id(player->keys, player->device_id);
 
     void *memory = malloc(size);
 
@@ -222,7 +226,9 @@ void player_stop(struct player *player)
 
 uint64_t player_now(const struct player *player)
 {
-    return player->show->now + player->clock_offset;
+    const uint64_t now = player->show->now;
+
+    return now + now * player->fast_ppm / MILLION + player->clock_offset;
 }
 
 uint64_t player_drops(const struct player *player, dmxseal_verdict verdict)
@@ -242,16 +248,14 @@ size_t player_link_count(const struct player *player)
 
 int player_link(const struct player *player, const struct player *peer)
 {
-    dmxseal_link_info info = {.size = sizeof info};
-    uint8_t instance[DMXSEAL_ID_SIZE];
-
     if (!player->member || !peer->member)
         return DMXSEAL_NO_LINK;
-    dmxseal_member_instance(peer->member, instance);
-    for (int link = 0; link < player->config.max_links; link++)
-        if (dmxseal_member_link(player->member, player_now(player), link, &info) &&
-            memcmp(info.instance, instance, sizeof instance) == 0)
-            return link;
+    for (int number = 0; number < player->config.max_links; number++) {
+        const struct dxs_link *link = dxs_link_if_up(player->member, number);
+
+        if (link && memcmp(link->instance, peer->member->instance, DMXSEAL_ID_SIZE) == 0)
+            return number;
+    }
     return DMXSEAL_NO_LINK;
 }
 
@@ -297,31 +301,86 @@ dmxseal_verdict show_deliver(struct show *show, const struct datagram *datagram)
         dmxseal_member_receive(player->member, player_now(player), &from, bytes, datagram->size);
 
     free(bytes);
+    if (show->check)
+        show->check(show, player);
     return verdict;
 }
 
-static void step(struct show *show)
+static void deliver_due(struct show *show)
 {
-    show->now++;
     while (show->first_in_flight < show->logged &&
            show->log[show->first_in_flight].due == SHOW_NEVER)
         show->first_in_flight++;
     for (size_t i = show->first_in_flight; i < show->logged; i++) {
-        if (show->log[i].due <= show->now) {
+        if (show->log[i].due > show->now)
+            continue;
+
+        const struct player *player = player_at(show, &show->log[i].to);
+
+        if (player && player->stalled_until > show->now) {
+            show->log[i].due = player->stalled_until;
+        } else {
             show->log[i].due = SHOW_NEVER;
             show_deliver(show, &show->log[i]);
         }
     }
-    /* Only at the deadline, so that a deadline which comes too late shows. */
-    for (struct player *p = show->players; p < show->players + show->player_count; p++)
-        if (p->member && dmxseal_member_deadline(p->member) <= player_now(p))
-            dmxseal_member_tick(p->member, player_now(p));
+}
+
+static void tick_due(struct show *show)
+{
+    for (struct player *p = show->players; p < show->players + show->player_count; p++) {
+        if (!p->member || p->stalled_until > show->now ||
+            dmxseal_member_deadline(p->member) > player_now(p))
+            continue;
+        dmxseal_member_tick(p->member, player_now(p));
+        if (show->check)
+            show->check(show, p);
+    }
+}
+
+/* The first time, up to `end`, at which anything may happen. */
+static uint64_t next_time(const struct show *show, uint64_t end)
+{
+    uint64_t next = end;
+
+    for (const struct player *p = show->players; p < show->players + show->player_count; p++) {
+        if (!p->member)
+            continue;
+
+        const uint64_t deadline = dmxseal_member_deadline(p->member);
+        const uint64_t wait = deadline > player_now(p) ? deadline - player_now(p) : 0;
+        const uint64_t at = show->now + wait - (wait > 0 && p->fast_ppm > 0);
+
+        if (at < next)
+            next = at;
+    }
+    for (size_t i = show->first_in_flight; i < show->logged && next > show->now + 1; i++)
+        if (show->log[i].due < next)
+            next = show->log[i].due;
+    return next > show->now ? next : show->now + 1;
 }
 
 void show_run(struct show *show, uint32_t ms)
 {
-    for (uint32_t i = 0; i < ms; i++)
-        step(show);
+    const uint64_t end = show->now + ms;
+
+    while (show->now < end) {
+        show->now = next_time(show, end);
+        deliver_due(show);
+        tick_due(show);
+    }
+}
+
+void show_forget(struct show *show, size_t keep)
+{
+    if (show->first_in_flight <= keep)
+        return;
+
+    const size_t dropped = show->first_in_flight - keep;
+
+    show->logged -= dropped;
+    show->first_in_flight = keep;
+    memmove(show->log, show->log + dropped, show->logged * sizeof *show->log);
 }
 
 void show_expect_light(struct show *show, struct player *from, struct player *to, uint32_t limit_ms)

@@ -16,14 +16,18 @@ struct player {
     dmxseal_member_config config;
     dmxseal_key keys[DMXSEAL_KEYS_MAX];
     dmxseal_address address;
-    uint64_t clock_offset; /* Its clock is the show's plus this. */
+    uint64_t clock_offset;  /* Its clock is the show's plus this, */
+    uint32_t fast_ppm;      /* and runs this much faster. */
+    uint64_t stalled_until; /* It does nothing until then, and its datagrams wait. */
     bool unplugged;
 
     unsigned events[SHOW_EVENT_KINDS];
     dmxseal_event last_event[SHOW_EVENT_KINDS];
 
-    /* Cues are numbered frames. `disorders` counts those that did not follow a lower number. */
-    uint32_t cues_sent, cues_received, disorders;
+    /* Cues are numbered frames. `disorders` counts those that did not follow a lower number, and
+     * `impostures` those that came on a link which is not under their sender's key. */
+    uint32_t cues_sent, cues_received, disorders, impostures;
+    uint8_t device_id[DMXSEAL_ID_SIZE]; /* Of its first key, when it last started. */
     uint32_t last_cue[SHOW_PLAYERS_MAX];
     uint64_t oldest_cue_ms;
     dmxseal_packet last_packet; /* It points into `last_bytes`. */
@@ -52,6 +56,8 @@ struct show {
     uint32_t delay_ms;
     /* Sees each datagram as it leaves, and may change it or its `due`. */
     void (*meddle)(struct show *show, struct datagram *datagram);
+    /* Called whenever a member has received or ticked. */
+    void (*check)(struct show *show, struct player *player);
     void *context;
 };
 
@@ -82,8 +88,11 @@ dmxseal_link_info player_link_info(const struct player *player, const struct pla
 /* Sends the next cue if there is a link, and says whether there was. */
 bool player_cue(struct player *player, const struct player *peer);
 
-/* Lets time pass, a millisecond at a time. */
+/* Lets time pass. Members tick only at their deadlines, so that one which comes too late shows. */
 void show_run(struct show *show, uint32_t ms);
+
+/* Drops all but the latest `keep` datagrams that are no longer in flight from the log. */
+void show_forget(struct show *show, size_t keep);
 
 /* Runs, sending a cue every 10 ms, until one arrives. Fails after `limit_ms`. */
 void show_expect_light(struct show *show, struct player *from, struct player *to,

@@ -1,0 +1,6 @@
+# Every call to the cipher passes through nonces.c on its way.
+add_executable(simulator main.c scenario.c faults.c nonces.c)
+target_link_libraries(simulator PRIVATE test_support)
+target_link_options(simulator PRIVATE LINKER:--wrap=dmxseal_crypto_seal)
+set_target_properties(simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME simulator COMMAND simulator)
