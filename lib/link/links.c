@@ -101,7 +101,6 @@ dmxseal_verdict dxs_link_open(dmxseal_member *member, const uint8_t *instance,
     memcpy(link->instance, instance, DMXSEAL_ID_SIZE);
     memcpy(link->id, device_id ? device_id : member->full_member_id, DMXSEAL_ID_SIZE);
     member->summaries[number] = (struct dxs_summary){DXS_NEVER, 0};
-    dxs_link_wake(member, link, member->now);
     *opened = link;
     return DMXSEAL_OK;
 }

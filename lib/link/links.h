@@ -14,8 +14,8 @@ struct dxs_link *dxs_link_to_device(const dmxseal_member *member, const uint8_t 
 /* Whether a link to this instance, of either kind, is up. Cheap enough for every SEEK. */
 bool dxs_linked_with(const dmxseal_member *member, const uint8_t *instance);
 
-/* Makes a pending link to a full member (`device_id` is NULL) or a device. If the table is full it
- * tests who is still there and gives BUSY, or TABLE_FULL when all are. */
+/* Makes a pending link, for the caller to wake, to a full member (`device_id` is NULL) or a device.
+ * If the table is full it tests who is still there and gives BUSY, or TABLE_FULL when all are. */
 dmxseal_verdict dxs_link_open(dmxseal_member *member, const uint8_t *instance,
                               const uint8_t *device_id, struct dxs_link **opened);
 

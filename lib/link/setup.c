@@ -141,14 +141,8 @@ void dmxseal_member_stop(dmxseal_member *member)
     dmxseal_wipe(member, sizeof *member);
 }
 
-static void move_handshake(struct dxs_handshake *handshake, const uint8_t *new_index)
-{
-    handshake->key_index = new_index[handshake->key_index];
-    if (handshake->key_index == NO_KEY)
-        dmxseal_wipe(handshake, sizeof *handshake);
-}
-
-/* Renumbers the keys that a link refers to, and erases what was made under one that is gone. */
+/* Renumbers the keys of a link's sessions, and erases those made under one that is gone. Handshakes
+ * in progress are given up: the next SEEK begins them again. */
 static void move_link(dmxseal_member *member, struct dxs_link *link, const uint8_t *new_index)
 {
     if (link->sending && new_index[link->sending->key_index] == NO_KEY) {
@@ -160,11 +154,9 @@ static void move_link(dmxseal_member *member, struct dxs_link *link, const uint8
         if (link->sessions[i].key_index == NO_KEY)
             dmxseal_wipe(&link->sessions[i], sizeof link->sessions[i]);
     }
-    move_handshake(&link->attempt.handshake, new_index);
-    if (link->attempt.handshake.step == DXS_STEP_NONE)
-        dmxseal_wipe(&link->attempt, sizeof link->attempt);
+    dmxseal_wipe(&link->attempt, sizeof link->attempt);
     if (member->full)
-        move_handshake(&dxs_responder(link)->answer, new_index);
+        dmxseal_wipe(&dxs_responder(link)->answer, sizeof(struct dxs_handshake));
     link->upgraded = false;
 }
 

@@ -88,7 +88,7 @@ def test_messages_are_laid_out_as_documented(vectors):
             ("seek", 0xd1, seeker, credential), ("offer", 0xd2, responder, cookie),
             ("init", 0xd3, seeker, cookie + credential + vectors["init"][-74:-16]),
             ("accept", 0xd4, responder, vectors["accept"][-74:-16])]:
-        message = bytes([kind, 1, 0, 0]) + show + instance + nonce + body
+        message = bytes([kind, 1, name == "offer", 0]) + show + instance + nonce + body
         mac = hmac.digest(derive(vectors["device_key"], b"dmxseal1 mac"), message, "sha256")[:16]
         assert message + mac == vectors[name], name
 
