@@ -86,6 +86,8 @@ static dxs_ruling take_in(dxs_switch *sw, uint64_t now, const dxs_view *view)
     dxs_stations_learn(sw, now, DMXSEAL_NO_LINK, view);
     if (ours == NULL)
         note_vlan(sw, view);
+    if (sw->state.loop)
+        dxs_relearn_addressee(sw, now, view);
     if (!sw->state.forwarding)
         return idle_ruling(sw);
     if (view->kind == DXS_VIEW_QUERY)
@@ -194,7 +196,7 @@ static dxs_ruling put_out(dxs_switch *sw, uint64_t now, dxs_peer *peer, const dx
             return DXS_UNWANTED;
         return dxs_view_is_fragment(view) ? DXS_UNFIT : DXS_PASS;
     }
-    if (out->frame == NULL && !dxs_native_frame(sw, now, peer, view, out))
+    if (out->frame == NULL && !dxs_native_frame(sw, now, peer, out))
         return DXS_UNFIT;
     if (view->kind == DXS_VIEW_QUERY)
         dxs_groups_refresh(sw, now);

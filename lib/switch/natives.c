@@ -5,7 +5,7 @@
 #include "lighting/frames.h"
 
 /* Hosts repeat an unanswered ARP question after about a second. */
-enum { ASKED_AGAIN_MIN_MS = 200, ASKED_AGAIN_MAX_MS = 5000, LOOPBACK_NETWORK = 127 };
+enum { ASKED_AGAIN_MIN_MS = 200, ASKED_AGAIN_MAX_MS = 5000 };
 
 /* Full members all have one device id, so theirs follows from the IP address. */
 void dxs_native_mac(uint8_t mac[ETHERNET_MAC_SIZE], const dxs_peer *peer, const uint8_t ip[16])
@@ -15,27 +15,11 @@ void dxs_native_mac(uint8_t mac[ETHERNET_MAC_SIZE], const dxs_peer *peer, const 
         memcpy(mac + 2, ip + DXS_IPV4_AT, 4);
 }
 
-/* A console that sends to a UDP port on its own machine means "to whoever listens". */
-static void widen_loopback(dmxseal_packet *packet, const dxs_view *view)
-{
-    static const dmxseal_address everyone = DMXSEAL_IPV4(255, 255, 255, 255, 0);
-    const uint8_t *ip = packet->destination.ip;
-
-    if (!dxs_ip_is_zero(ip) && !(dxs_ip_is_v4(ip) && ip[DXS_IPV4_AT] == LOOPBACK_NETWORK))
-        return;
-    if (view->has_levels && view->levels.protocol == DMXSEAL_SACN)
-        dxs_sacn_group(&packet->destination, view->levels.universe, !dxs_ip_is_v4(ip));
-    else
-        memcpy(packet->destination.ip, everyone.ip, sizeof everyone.ip);
-}
-
-bool dxs_native_frame(dxs_switch *sw, uint64_t now, const dxs_peer *peer, const dxs_view *view,
-                      dmxseal_packet *out)
+bool dxs_native_frame(dxs_switch *sw, uint64_t now, const dxs_peer *peer, dmxseal_packet *out)
 {
     uint8_t from[ETHERNET_MAC_SIZE];
     uint8_t to[ETHERNET_MAC_SIZE];
 
-    widen_loopback(out, view);
     dxs_native_mac(from, peer, out->source.ip);
     if (!dxs_mac_of_group(to, out->destination.ip)) {
         const dxs_station *station = dxs_station_find(sw, DXS_NAME_IP, out->destination.ip);

@@ -151,6 +151,27 @@ bool dxs_probe_read(dxs_switch *sw, uint64_t now, const dxs_view *view, dxs_riva
     return true;
 }
 
+/* In a loop, switches go on sending us a silent node's unicast, which no longer crosses. So we make
+ * the node speak: its answer comes by the cable and shows them the way. A question from 0.0.0.0
+ * changes no ARP cache (RFC 5227). */
+void dxs_relearn_addressee(dxs_switch *sw, uint64_t now, const dxs_view *view)
+{
+    static const uint8_t nobody[4] = {0};
+    const size_t tags = (size_t)view->layers.tags * ETHERNET_TAG_SIZE;
+    uint8_t frame[ETHERNET_FRAME_MIN + ETHERNET_TAGS_MAX * ETHERNET_TAG_SIZE];
+
+    if (!view->unicast || view->kind != DXS_VIEW_LIGHTING || view->layers.type != ETHERNET_IPV4 ||
+        !dxs_echo_first_for(sw, now, view->packet.frame))
+        return;
+
+    const size_t size = dxs_frame_arp(frame + tags, NULL, sw->mac, nobody,
+                                      view->layers.network + IP4_DESTINATION_AT);
+
+    memmove(frame, frame + tags, ETHERNET_TYPE_AT);
+    memcpy(frame + ETHERNET_TYPE_AT, view->packet.frame + ETHERNET_TYPE_AT, tags);
+    dxs_emit(sw, frame, size + tags);
+}
+
 /* Any frame from a station's address makes switches send that station's traffic to our port. */
 void dxs_relearn_tick(dxs_switch *sw, uint64_t now)
 {

@@ -159,6 +159,8 @@ void dxs_echo_put_out(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet
 /* Whether we have just put this frame out. Sets `repeated` if we have just taken it in. */
 bool dxs_echo_take_in(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet, bool *repeated);
 bool dxs_echo_taken_in(const dxs_switch *sw, uint64_t now, const dmxseal_packet *packet);
+/* True at most once in 100 ms for each MAC address. */
+bool dxs_echo_first_for(dxs_switch *sw, uint64_t now, const uint8_t mac[ETHERNET_MAC_SIZE]);
 void dxs_pieces_note(dxs_switch *sw, uint64_t now, const dxs_view *first, bool crossed);
 bool dxs_pieces_follow(const dxs_switch *sw, uint64_t now, const dxs_view *later);
 
@@ -190,14 +192,14 @@ dxs_ruling dxs_claims_judge(dxs_switch *sw, uint64_t now, int link, const dxs_vi
 
 /* natives.c */
 void dxs_native_mac(uint8_t mac[ETHERNET_MAC_SIZE], const dxs_peer *peer, const uint8_t ip[16]);
-bool dxs_native_frame(dxs_switch *sw, uint64_t now, const dxs_peer *peer, const dxs_view *view,
-                      dmxseal_packet *out);
+bool dxs_native_frame(dxs_switch *sw, uint64_t now, const dxs_peer *peer, dmxseal_packet *out);
 bool dxs_native_answer_arp(dxs_switch *sw, uint64_t now, const dxs_view *view);
 
 /* probes.c */
 void dxs_probe_send(dxs_switch *sw, uint64_t now);
 /* Returns false unless the frame is a probe from another gateway of our show. */
 bool dxs_probe_read(dxs_switch *sw, uint64_t now, const dxs_view *view, dxs_rival *rival);
+void dxs_relearn_addressee(dxs_switch *sw, uint64_t now, const dxs_view *view);
 void dxs_relearn_tick(dxs_switch *sw, uint64_t now);
 
 /* rivals.c */

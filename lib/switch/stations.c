@@ -85,6 +85,12 @@ static dxs_station *learn(dxs_switch *sw, uint64_t now, int link, dxs_name_kind 
     const bool was_trusted = dxs_station_is_trusted(station, now);
     dxs_holder holder = link == DMXSEAL_NO_LINK ? DXS_HELD_INSIDE : DXS_HELD_BY_MEMBER;
 
+    /* A spare cable shows us the far side's stations. They will be far again when it is pulled. */
+    if (link == DMXSEAL_NO_LINK && sw->state.loop && station->link != DMXSEAL_NO_LINK &&
+        sw->peers[station->link].rival) {
+        station->seen_ms = now;
+        return NULL;
+    }
     if (link == DMXSEAL_NO_LINK && !sw->state.forwarding) {
         if (live && station->holder != DXS_HELD_INSIDE && station->holder != DXS_OVERHEARD)
             return NULL;

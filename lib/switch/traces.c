@@ -69,6 +69,17 @@ bool dxs_echo_taken_in(const dxs_switch *sw, uint64_t now, const dmxseal_packet 
     return matches(&sw->echoes[hash % DXS_ECHOES_MAX], ~hash, now, ECHO_MS);
 }
 
+bool dxs_echo_first_for(dxs_switch *sw, uint64_t now, const uint8_t mac[ETHERNET_MAC_SIZE])
+{
+    const uint64_t hash = dxs_hash(sw->salt, mac, ETHERNET_MAC_SIZE);
+    dxs_trace *trace = &sw->echoes[hash % DXS_ECHOES_MAX];
+
+    if (matches(trace, hash, now, ECHO_MS))
+        return false;
+    *trace = trace_of(hash, now + ECHO_MS);
+    return true;
+}
+
 static uint64_t hash_datagram(const dxs_switch *sw, const dxs_view *view)
 {
     const uint64_t id = (uint64_t)view->layers.fragment_id << 8 | view->layers.protocol;

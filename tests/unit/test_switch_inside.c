@@ -106,6 +106,20 @@ static void a_standby_does_not_take_a_devices_echo_for_a_console(void **state)
     board_free(spare);
 }
 
+static void a_silent_node_is_made_to_speak(board *b)
+{
+    const sample levels = with_tag(sample_artdmx(CONSOLE, NODE, 1), 5);
+    sample question = {0};
+
+    b->emitted_count = 0;
+    board_take(b, levels);
+    board_take(b, with_byte(levels, levels.size - 1, 1));
+    assert_int_equal(b->emitted_count, 1);
+    question.size = dxs_frame_arp(question.bytes, NULL, b->emitted[0].bytes + ETHERNET_SOURCE_AT,
+                                  (uint8_t[4]){0}, (uint8_t[]){10, 0, 0, NODE});
+    assert_memory_equal(b->emitted[0].bytes, with_tag(question, 5).bytes, question.size + 4);
+}
+
 static void loop_and_part(const dmxseal_credential *stage_rights)
 {
     const sample levels = sample_artdmx(CONSOLE, EVERYONE, 1);
@@ -114,6 +128,7 @@ static void loop_and_part(const dmxseal_credential *stage_rights)
 
     board_link(desk, TO_SECOND, stage_rights);
     board_link(stage, TO_FIRST, NULL);
+    board_deliver(desk, TO_SECOND, sample_reply(NODE, 1));
     board_wait(desk, 10);
     desk->emitted_count = stage->emitted_count = 0;
     assert_int_equal(board_take(desk, levels), DXS_PASS);
@@ -130,11 +145,13 @@ static void loop_and_part(const dmxseal_credential *stage_rights)
     assert_int_equal(board_deliver(stage, TO_FIRST, levels), DXS_LOOPED);
     run_cabled(desk, stage, 1000);
     assert_true(state_of(desk)->forwarding && state_of(stage)->standby);
+    a_silent_node_is_made_to_speak(desk);
     board_take(desk, sample_reply(NODE, 1)); /* By way of the cable. */
 
     board_wait(desk, 360);
     board_wait(stage, 360);
     assert_false(state_of(desk)->loop || state_of(stage)->loop);
+    assert_int_equal(announcements_of(desk, NODE), 1);
     assert_int_equal(board_take(desk, sample_artdmx(CONSOLE, NODE, 1)), DXS_PASS);
     assert_int_equal(board_deliver(stage, TO_FIRST, sample_artdmx(CONSOLE, NODE, 1)), DXS_PASS);
     assert_int_equal(board_deliver(desk, TO_SECOND, sample_reply(NODE, 1)), DXS_PASS);
