@@ -1,5 +1,6 @@
 """Trouble on the gateway's own machine: stalls, neighbours, bad clients and a bad disk."""
 import json
+import shutil
 import signal
 import socket
 import time
@@ -8,6 +9,7 @@ import pytest
 
 from harness import packets
 from harness.gateway import PORT, Gateway
+from harness.ola import NOBODY
 from harness.packets import ARTNET_PORT
 from harness.show import NODE, Show
 from harness.traffic import Endpoint, Stream, Tap
@@ -147,3 +149,36 @@ def test_a_first_start_with_a_device_raises_no_alarm_about_storage(lab):
     until((show.desk.state / "devices").exists, "the device to be remembered")
     assert show.desk.request(command="unlock")["ok"]
     assert not show.desk.alarms() and "storage_failed" not in show.desk.process.log()
+
+
+def test_software_on_a_tap_keeps_its_sockets_across_a_restart(lab):
+    show = Show(lab)
+    stage = show.stage
+    stage.options.update(inside=None, tap="eth0", tap_address="10.0.0.9/8")
+    stream = show.start().multicast(node=stage.host)
+    stream.wait_for_light()
+    stage.kill()
+    stage.start()
+    stream.wait_for_light()
+
+
+def test_under_sudo_it_reloads_a_key_that_only_the_user_may_read(lab):
+    show = Show(lab)
+    shutil.chown(show.key, NOBODY)
+    show.desk.start().process.signal(signal.SIGHUP)
+    show.desk.process.wait_for_log("reloaded")
+    assert "reload_failed" not in show.desk.alarms()
+
+
+def test_a_reload_that_changes_a_port_says_that_it_takes_a_restart(lab):
+    show = Show(lab)
+    path = lab.path("desk.conf")
+    path.write_text("inside = in0\n")
+    show.desk.options.update(inside=None, config=path)
+    stream = show.start().multicast()
+    first = stream.wait_for_light()
+    for inside, raised in ("in1", True), ("in0", False):
+        path.write_text(f"inside = {inside}\n")
+        show.desk.process.signal(signal.SIGHUP)
+        show.desk.wait_for_alarm("restart_needed", raised)
+    stream.assert_unbroken_since(first)
