@@ -2,6 +2,7 @@
 #include "base/bytes.h"
 #include "link/credential.h"
 #include "link/kdf.h"
+#include "link/key.h"
 #include "link/links.h"
 #include "tests/support/show.h"
 
@@ -32,7 +33,28 @@ static void an_edited_credential_gets_no_link(void **state)
     assert_int_equal(desk->member->slots_touched, 0);
 }
 
-/* Answers a twin's message as a desk would, with a good MAC and whatever else. */
+/* The thief can follow the twin's handshake as far as the PSK takes it, and must then do without
+ * the show's static secret. */
+static void imitate_responder(const struct player *twin, const struct datagram *init,
+                              const uint8_t *instance, uint8_t message[DXS_NOISE_SIZE])
+{
+    const dmxseal_key *key = twin->keys;
+    const uint8_t *first = init->bytes + DXS_INIT_CREDENTIAL_AT + key->credential_size;
+    const dmxseal_span prologue[] = {{init->bytes, DXS_INIT_CREDENTIAL_AT},
+                                     dxs_key_credential(key),
+                                     {instance, DMXSEAL_ID_SIZE}};
+    const uint8_t terms[DXS_TERMS_SIZE] = {[DXS_TERMS_DATAGRAM_AT] = 5};
+    uint8_t unread[DXS_TERMS_SIZE];
+    uint8_t psk[32];
+    struct dxs_noise noise;
+
+    dxs_key_for_psk(psk, key, prologue[1]);
+    dxs_noise_start(&noise, prologue, key->show_public, psk);
+    assert_false(dxs_noise_read(&noise, unread, first, key->secret));
+    assert_true(dxs_noise_write(&noise, message, terms, key->secret, first));
+}
+
+/* Answers a twin's message in the desk's name, with a good MAC. */
 static dmxseal_verdict pose(struct show *show, const struct player *twin,
                             const struct datagram *asked, uint8_t type, size_t size)
 {
@@ -44,6 +66,9 @@ static dmxseal_verdict pose(struct show *show, const struct player *twin,
     memcpy(answer.bytes, asked->bytes, DXS_HEAD_SIZE);
     answer.bytes[DXS_TYPE_AT] = type;
     dmxseal_member_instance(show->players[0].member, answer.bytes + DXS_INSTANCE_AT);
+    if (type == DXS_ACCEPT)
+        imitate_responder(twin, asked, answer.bytes + DXS_INSTANCE_AT,
+                          answer.bytes + DXS_HEAD_SIZE);
     dxs_hmac(mac, twin->member->identities[0].mac_key,
              &(dmxseal_span){answer.bytes, size - DXS_MAC_SIZE}, 1);
     memcpy(answer.bytes + size - DXS_MAC_SIZE, mac, DXS_MAC_SIZE);
@@ -63,7 +88,10 @@ static void a_device_cannot_pose_as_the_desk_to_its_twin(void **state)
 
     assert_int_equal(pose(show, twin, &seek, DXS_OFFER, DXS_OFFER_SIZE), DMXSEAL_OK);
     show_run(show, 1);
-    assert_int_equal(pose(show, twin, &seek, DXS_ACCEPT, DXS_ACCEPT_SIZE), DMXSEAL_DROP_IMPOSTOR);
+    const struct datagram init = show->log[show->logged - 1];
+
+    assert_int_equal(init.bytes[DXS_TYPE_AT], DXS_INIT);
+    assert_int_equal(pose(show, twin, &init, DXS_ACCEPT, DXS_ACCEPT_SIZE), DMXSEAL_DROP_IMPOSTOR);
     assert_int_equal(twin->last_event[DMXSEAL_EVENT_REFUSED].reason, DMXSEAL_DROP_IMPOSTOR);
     assert_int_equal(player_link_count(twin), 0);
     show_expect_light(show, desk, twin, 600);

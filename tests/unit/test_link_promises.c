@@ -338,6 +338,7 @@ static void p6_nothing_that_opens_a_recording_is_left_after_a_rekey(void **state
     memcpy(secrets[4], first_link(node)->sending->send_key, 32);
     memcpy(secrets[5], first_link(node)->sending->receive_key, 32);
     assert_true(holds(desk, secrets[4]) && holds(desk, secrets[5]));
+    assert_false(holds(node, secrets[2]) || holds(node, secrets[3]));
     memset(secrets[6], 0, 32);
     assert_memory_equal(&dxs_responder(first_link(desk))->answer.noise.chain, secrets[6], 32);
 
@@ -407,6 +408,24 @@ static void p7_junk_makes_no_state_and_draws_no_larger_reply(void **state)
     show_expect_light(show, rig.desk, rig.node, 10);
 }
 
+static void p7_a_seek_without_its_padding_is_not_answered(void **state)
+{
+    struct show *show = *state;
+    struct player *a = show_join(show, &show->key);
+    struct player *b = show_join(show, &show->key);
+    uint8_t mac[32];
+
+    show_run(show, 1);
+
+    struct datagram seek = show_last(show, DXS_SEEK, a, b);
+    const dmxseal_span covered = {seek.bytes, DXS_SEEK_CREDENTIAL_AT + 1};
+
+    dxs_hmac(mac, a->member->identities[0].mac_key, &covered, 1);
+    memcpy(seek.bytes + covered.size, mac, DXS_MAC_SIZE);
+    seek.size = covered.size + DXS_MAC_SIZE;
+    assert_int_equal(show_deliver(show, &seek), DMXSEAL_DROP_MALFORMED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -425,6 +444,7 @@ int main(void)
         show_test(p6_nothing_that_opens_a_recording_is_left_after_a_rekey),
         show_test(p6_a_stopped_member_holds_no_key),
         show_test(p7_junk_makes_no_state_and_draws_no_larger_reply),
+        show_test(p7_a_seek_without_its_padding_is_not_answered),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

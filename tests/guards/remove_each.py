@@ -1,0 +1,103 @@
+"""Removes each guard in turn from a copy of the tree, and requires that a test notices.
+
+Usage: remove_each.py WORK_FOLDER
+"""
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROMISES, DEVICES, RECORDS = "test_link_promises", "test_link_devices", "test_link_records"
+RIGHTS = "test_switch_devices"
+
+# Name, file under lib/, its text (spacing aside), what replaces that, and the test to run.
+GUARDS = [
+    ("tag", "link/session.c", "return DMXSEAL_DROP_BAD_TAG;", "{}", PROMISES),
+    ("counter", "link/session.c", "counter < named->next_receive ||", "", PROMISES),
+    ("nonce", "link/session.c", "session->next_send++", "session->next_send", "simulator"),
+    ("age", "link/receive.c", "return late;", "return false;", PROMISES),
+    ("age at the sender", "link/send.c", "oldest = packet->age_ms;", "{}", PROMISES),
+    ("clock drift", "link/freshness.c", "ROUNDING_MS + elapsed + drift", "elapsed - drift",
+     PROMISES),
+    ("cookie", "link/responder.c", "return DMXSEAL_DROP_BAD_COOKIE;", "{}", PROMISES),
+    ("cookie life", "link/responder.c", "age > DXS_COOKIE_LIFE_MS", "false", PROMISES),
+    ("cookie order", "link/responder.c", "offered < dxs_responder(link)->offered_until", "false",
+     PROMISES),
+    ("MAC", "link/envelope.c", "return dxs_equal_secret(", "return 1 | dxs_equal_secret(",
+     PROMISES),
+    ("reply size", "link/responder.c", "seek->size < DXS_OFFER_SIZE ||", "", PROMISES),
+    ("own instance", "link/member.c", "return DMXSEAL_DROP_OWN;", "{}", PROMISES),
+    ("the desk's static key", "link/noise.c", "mix_key(noise, key, key);",
+     "mix_key(noise, key, sender_public);", DEVICES),
+    ("rights in the key", "link/key.c", "credential.bytes, credential.size);",
+     "credential.bytes, 1);", DEVICES),
+    ("one link a key", "link/responder.c", "holder->state == DXS_LINK_UP &&", "false &&", DEVICES),
+    ("splicing", "link/receive.c", "in->session->next_receive - 1 != state->next_counter", "false",
+     RECORDS),
+    ("revocation at the door", "link/responder.c", "dxs_is_revoked(member, id)", "false", DEVICES),
+    ("revocation of a link", "link/revoked.c", "dxs_link_close(member, device);", "{}", DEVICES),
+    ("who may revoke", "link/revoked.c", "!link->full ||", "", DEVICES),
+    ("erasing old sessions", "link/session.c", "link->sessions[i].rank < session->rank", "false",
+     PROMISES),
+    ("erasing the ephemeral key", "link/links.c",
+     "dmxseal_wipe(&link->attempt, sizeof link->attempt);", "link->attempt.handshake.step = 0;",
+     PROMISES),
+    ("erasing the chaining key", "link/responder.c",
+     "dmxseal_wipe(&answer->noise, sizeof answer->noise);", "", PROMISES),
+    ("erasing an ended link", "link/links.c", "dmxseal_wipe(link, member->link_stride);",
+     "link->state = DXS_LINK_FREE;", PROMISES),
+    ("erasing the random pool", "link/kdf.c", "memcpy(pool, scratch.stream, DXS_SECRET_SIZE);", "",
+     PROMISES),
+    ("right to hear", "switch/hearing.c",
+     "dmxseal_universes_contain(&rights->read, levels->protocol, levels->universe) &&", "", RIGHTS),
+    ("right to say", "switch/forward.c", "dxs_rights_may_say(&peer->rights, view, &inner);",
+     "(dxs_rights_may_say(&peer->rights, view, &inner), DXS_PASS);", RIGHTS),
+    ("right to an address", "switch/hearing.c", "dxs_subnet_contains(&rights->subnets[i], ip)",
+     "true", RIGHTS),
+    ("claims", "switch/claims.c", "!may_take(sw, now, peer, station)", "false", RIGHTS),
+    ("blanking", "switch/forward.c", "dxs_reply_blank(&peer->rights, sw->scratch + payload_at);",
+     "", RIGHTS),
+]
+
+
+def passes(build, test):
+    subprocess.run(["cmake", "--build", build, "--target", test], check=True,
+                   stdout=subprocess.DEVNULL)
+    return subprocess.run(["ctest", "--test-dir", build, "--no-tests=error", "--timeout", "60",
+                           "-R", f"^{test}$"], capture_output=True).returncode == 0
+
+
+def is_missed(path, text, replacement, build, test):
+    original = path.read_text()
+    changed, count = re.subn(r"\s+".join(map(re.escape, text.split())), replacement, original)
+    if count != 1:
+        sys.exit(f"{path.name} has '{text}' {count} times, not once: update the list of guards")
+    try:
+        path.write_text(changed)
+        return not passes(build, test)
+    finally:
+        path.write_text(original)
+
+
+def main(work):
+    source, build = work / "source", work / "build"
+    shutil.copytree(ROOT, source, dirs_exist_ok=True,
+                    ignore=shutil.ignore_patterns("build", ".git", "node_modules"))
+    subprocess.run(["cmake", "-S", source, "-B", build, "-G", "Ninja", "-DDMXSEAL_TESTS=ON",
+                    "-DCMAKE_BUILD_TYPE=Debug"], check=True, stdout=subprocess.DEVNULL)
+    for test in {guard[-1] for guard in GUARDS}:
+        if not passes(build, test):
+            sys.exit(f"{test} fails with every guard in place")
+    unnoticed = 0
+    for name, file, text, replacement, test in GUARDS:
+        missed = is_missed(source / "lib" / file, text, replacement, build, test)
+        print(f"without {name}: {test} {'fails' if missed else 'STILL PASSES'}", flush=True)
+        unnoticed += not missed
+    print(f"guards: {len(GUARDS) - unnoticed} passed, {unnoticed} failed")
+    return unnoticed != 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve()))
