@@ -98,7 +98,7 @@ static size_t identify(const struct fake_fixture *fixture, uint8_t *answer)
     uint8_t *at = answer + 4;
     uint64_t plain = fixture->uid << 16;
 
-    memcpy(answer, "\xfe\xfe\xfe\xaa", 4);
+    store_be32(answer, 0xfefefeaa);
     for (int shift = 56; shift >= 0; shift -= 8) {
         if (shift == 8)
             plain |= dxs_rdm_checksum(answer + 4, 12);

@@ -25,9 +25,9 @@ void venue_reset(void)
     settings->ip = VENUE_NODE_IP;
     settings->prefix_bits = 24;
     settings->inside_ip = VENUE_INSIDE_IP;
-    for (uint8_t port = 0; port < BOARD_PORTS; port++) {
+    for (unsigned port = 0; port < BOARD_PORTS; port++) {
         settings->patch.ports[port].protocol = port == 0 ? DMXSEAL_ARTNET : DMXSEAL_SACN;
-        settings->patch.ports[port].universe = port + 1U;
+        settings->patch.ports[port].universe = (uint16_t)(port + 1);
     }
 }
 

@@ -2,7 +2,9 @@
 
     console --- desk_lan --- desk ===== outside ===== QEMU node --- two DMX lines
 """
+import json
 import shutil
+import socket
 import sys
 import time
 
@@ -23,6 +25,7 @@ IMAGE = ROOT / "build" / "firmware" / "mps2-an505-node.elf"
 INSIDE = "10.0.0.50"
 UIDS = ["7ff0:00000101", "7ff0:00000102", "7ff0:00000103"]
 ART_POLL_REPLY = 0x2100
+STACK_TOP, STACK_ALLOWANCE = 0x38200000, 4096  # `make bench-m33` adds the latter to the RAM.
 
 pytestmark = pytest.mark.skipif(not IMAGE.exists() or not shutil.which("qemu-system-arm"),
                                 reason="needs qemu-system-arm and `make firmware`")
@@ -44,6 +47,7 @@ class Node:
             lab.defer(line.close)
         self.host = host
         self.command = emulated.qemu_command(IMAGE, flash, nic, self.lines)
+        self.command += ["-qmp", "unix:qmp,server=on,wait=off"]
         self.switch_on()
 
     def switch_on(self):
@@ -60,6 +64,17 @@ class Node:
         time.sleep(0.1)
         return not line.frames
 
+    def stack_used(self):
+        """QEMU starts with zeros in RAM, so the lowest other byte is the stack's deepest."""
+        dump, size = self.host.lab.path("stack"), 4 * STACK_ALLOWANCE
+        save = {"val": STACK_TOP - size, "size": size, "filename": str(dump)}
+        with socket.socket(socket.AF_UNIX) as qmp:
+            qmp.connect(str(self.host.lab.path("qmp")))
+            qmp.sendall(json.dumps({"execute": "qmp_capabilities"}).encode()
+                        + json.dumps({"execute": "memsave", "arguments": save}).encode())
+            until(lambda: dump.exists() and dump.stat().st_size == size, "QEMU to save memory")
+        return len(dump.read_bytes().lstrip(b"\0"))
+
     def light(self, port, levels, play):
         def lit():
             play(levels)
@@ -68,12 +83,12 @@ class Node:
 
 
 class Rig:
-    def __init__(self, lab):
+    def __init__(self, lab, outside_address="192.168.77.50/24"):
         show = Show(lab)
         self.console, self.outside, self.desk = show.console, show.outside, show.desk.start()
         self.outside.ip("tuntap add tap0 mode tap", "link set tap0 master br0 up")
         self.node = Node(self.outside, show.key, "tap,ifname=tap0,script=no,downscript=no",
-                         outside_address="192.168.77.50/24")
+                         outside_address=outside_address)
         self.desk.wait_for_links()
 
     def sacn(self):
@@ -117,6 +132,7 @@ def test_ola_finds_lights_and_manages_the_node(lab):
     assert "42" in ola.rdm_get(UIDS[1], "dmx_start_address")
     assert "simulated fixture" in ola.rdm_get(UIDS[2], "device_label")
     assert "Unknown PID" in ola.rdm_get(UIDS[0], "lamp_hours")
+    assert 0 < node.stack_used() <= STACK_ALLOWANCE
 
 
 def readdress(universe, name=b""):
@@ -129,6 +145,7 @@ def test_artaddress_stays_within_the_key_and_outlasts_a_power_cut(lab):
     rig = Rig(lab)
     assert rig.ask(readdress(3, b"Stage left"))[190] == 3
     assert rig.ask(readdress(4))[190] == 3
+    assert 0 < rig.node.stack_used() <= STACK_ALLOWANCE
 
     rig.node.switch_off()
     rig.node.switch_on()
@@ -199,6 +216,12 @@ def test_a_dhcp_node_reaches_a_peer_and_merges_two_sources(lab):
     both = (b"a", 0, [200, 0, 127, 129, 5]), (b"b", 0, [0, 100, 128, 128, 255])
     node.light(1, [200, 100, 128, 129, 255], player(*both))
     node.light(1, [0, 0, 127, 129, 255], player(*both, (b"a", 0xDD, [0, 200, 101, 100, 99])))
+
+
+def test_with_no_dhcp_server_the_node_links_from_a_link_local_address(lab):
+    rig = Rig(lab, outside_address=None)
+    assert rig.desk.links()["truss"]["address"].startswith("169.254.")
+    rig.node.light(1, [1, 2, 3], rig.sacn())
 
 
 def test_the_demo_shows_a_console_lighting_the_node(lab):
