@@ -87,6 +87,7 @@ class Rig:
         show = Show(lab)
         self.console, self.outside, self.desk = show.console, show.outside, show.desk.start()
         self.outside.ip("tuntap add tap0 mode tap", "link set tap0 master br0 up")
+        self.wire = Tap(self.outside, "tap0", outgoing=True)
         self.node = Node(self.outside, show.key, "tap,ifname=tap0,script=no,downscript=no",
                          outside_address=outside_address)
         self.desk.wait_for_links()
@@ -158,11 +159,7 @@ def test_artaddress_stays_within_the_key_and_outlasts_a_power_cut(lab):
 
 def test_after_a_reset_a_recording_lights_nothing_and_the_live_show_returns(lab):
     rig = Rig(lab)
-    node, play = rig.node, rig.sacn()
-    wire = Tap(rig.outside, "tap0", outgoing=True)
-    node.switch_off()
-    wire.clear()
-    node.switch_on()
+    node, wire, play = rig.node, rig.wire, rig.sacn()
     node.light(1, [255] * 512, play)
     desk_mac = rig.desk.host.mac("out0")
     recording = [frame for frame in wire.received() if frame[6:12] == desk_mac]
@@ -176,7 +173,7 @@ def test_after_a_reset_a_recording_lights_nothing_and_the_live_show_returns(lab)
     def replay():
         for frame in recording + in_clear:
             wire.send(frame)
-            time.sleep(0.004)
+            time.sleep(0.02)
 
     def seeks():
         return sum(udp.destination.startswith("239.") for udp in wire.datagrams(PORT))
@@ -186,7 +183,8 @@ def test_after_a_reset_a_recording_lights_nothing_and_the_live_show_returns(lab)
     node.switch_off()
     wire.clear()
     node.switch_on()
-    until(lambda: replay() or seeks() >= 3, "the node to seek")
+    until(seeks, "the node to seek", interval=0.005)
+    replay()
     rig.desk.start().wait_for_links()
     replay()
     assert not node.lines[1].frames
