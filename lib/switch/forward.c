@@ -8,16 +8,18 @@ static dxs_ruling idle_ruling(const dxs_switch *sw)
     return sw->state.standby ? DXS_STANDBY : DXS_LISTENING;
 }
 
+/* 0 is no VLAN, in a tag too. */
 static size_t vlan_of(const dxs_view *view)
 {
+    if (view->packet.frame == NULL || view->layers.tags == 0)
+        return 0;
     return load_be16(view->packet.frame + ETHERNET_HEADER_SIZE) % DXS_VLANS;
 }
 
 /* A key names no VLAN, so a device may use those on which trusted gear sends lighting. */
 static bool is_on_lighting_vlan(const dxs_switch *sw, const dxs_view *view)
 {
-    return view->layers.tags == 0 || vlan_of(view) == 0 ||
-           dxs_bit(sw->lighting_vlans, vlan_of(view));
+    return vlan_of(view) == 0 || dxs_bit(sw->lighting_vlans, vlan_of(view));
 }
 
 static void note_vlan(dxs_switch *sw, const dxs_view *view)

@@ -75,6 +75,28 @@ static void a_device_hears_nothing_that_was_not_fully_parsed(void **state)
     HEARD(sample_artnet(CONSOLE, READER, ART_OP_DMX, 17), 0);
 }
 
+static void no_short_cut_in_routing_passes_the_rights(void **state)
+{
+    dmxseal_credential apart = credential_for(1, STRANGER);
+    sample reply = sample_artnet(CONSOLE, READER, ART_OP_POLL_REPLY, ART_REPLY_SIZE);
+    board *b = *state;
+
+    HEARD(sample_artrdm(CONSOLE, STRANGER, 1, RDM_GET), 0);
+    SAYS(READER_LINK, sample_reply(READER, 1), DXS_PASS);
+    HEARD(sample_artdmx(CONSOLE, READER, 4), 0);
+    HEARD(with_byte(sample_artrdm(CONSOLE, READER, 1, RDM_GET), IP_AT + IP4_FRAGMENT_AT, 0x20), 0);
+    reply = with_payload(reply, ART_REPLY_PORT_TYPES_AT, ART_PORT_OUTPUT);
+    HEARD(with_payload(reply, ART_REPLY_SW_OUT_AT, 1), TO_READER);
+    HEARD(with_payload(reply, ART_REPLY_SW_OUT_AT, 4), 0);
+
+    /* These share their high and low bytes with 4 and 261. */
+    apart.read = (dmxseal_universes){2, {{DMXSEAL_SACN, 5, 5}, {DMXSEAL_SACN, 260, 260}}};
+    board_link(b, SPARE_LINK, &apart);
+    HEARD(sample_sacn(CONSOLE, OWN_GROUP, 260), 1U << SPARE_LINK);
+    HEARD(sample_sacn(CONSOLE, OWN_GROUP, 4), 0);
+    HEARD(sample_sacn(CONSOLE, OWN_GROUP, 261), 0);
+}
+
 static void asking_for_more_gains_nothing_and_shows(void **state)
 {
     const dmxseal_credential reader = credential_for(1, READER);
@@ -145,6 +167,48 @@ static void what_a_receiver_could_read_another_way_is_refused(void **state)
     SAYS(SENDER_LINK, with_tag(levels, 5), DXS_PASS);
 }
 
+static sample with_ip_option(sample frame)
+{
+    uint8_t *ip = frame.bytes + IP_AT;
+
+    memmove(ip + IP4_HEADER_SIZE + 4, ip + IP4_HEADER_SIZE, frame.size - IP_AT - IP4_HEADER_SIZE);
+    store_be32(ip + IP4_HEADER_SIZE, 0x01010100);
+    ip[0]++;
+    ip[IP4_LENGTH_AT + 1] += 4;
+    frame.size += 4;
+    return frame;
+}
+
+/* The same datagram in an IPv6 header that holds its IPv4 addresses. */
+static sample as_mapped_ipv6(sample frame)
+{
+    dmxseal_packet packet = {.frame = frame.bytes, .frame_size = frame.size};
+    sample mapped = {0};
+
+    assert_true(dxs_ethernet_udp(&packet));
+    packet.source.ip[0] = packet.destination.ip[0] = 1;
+    mapped.size = dxs_frame_udp(mapped.bytes, SAMPLE_MAX, frame.bytes, frame.bytes + 6, &packet);
+    return with_byte(with_byte(mapped, IP_AT + IP6_SOURCE_AT, 0), IP_AT + IP6_DESTINATION_AT, 0);
+}
+
+static void odd_headers_and_fields_are_refused(void **state)
+{
+    const sample levels = sample_sacn(SENDER, CONSOLE, 3);
+    sample list = with_payload(levels, SACN_ROOT_VECTOR_AT + 3, SACN_ROOT_EXTENDED);
+    board *b = *state;
+
+    SAYS(SENDER_LINK, with_ip_option(levels), DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, as_mapped_ipv6(levels), DXS_DEVICE_MALFORMED);
+    SAYS(SENDER_LINK, with_payload(levels, SACN_PRIORITY_AT, 201), DXS_DEVICE_MALFORMED);
+    SAYS(READER_LINK, with_payload(sample_artrdm(READER, CONSOLE, 1, 0x21), 24, RDM_START_CODE),
+         DXS_DEVICE_MALFORMED);
+    for (size_t at = SACN_DISCOVERY_UNIVERSES_AT; at < 130; at += 2)
+        list = with_payload(with_payload(list, at, 0), at + 1, 3);
+    SAYS(SENDER_LINK, list, DXS_PASS);
+    SAYS(SENDER_LINK, with_payload(list, 129, 4), DXS_DEVICE_UNIVERSE);
+    HEARD(with_ip_option(sample_sacn(CONSOLE, OWN_GROUP, 1)), TO_READER);
+}
+
 static void inner_addresses_must_be_its_own(void **state)
 {
     const sample reply = sample_reply(READER, 1);
@@ -175,6 +239,8 @@ static void neighbour_discovery_keeps_to_its_addresses(void **state)
     HEARD(sample_icmp6(CONSOLE, ND_ASK, STRANGER), 1U << SPARE_LINK);
     HEARD(sample_icmp6(CONSOLE, ND_ASK, READER), 0);
     SAYS(SPARE_LINK, sample_icmp6(STRANGER, ND_ANSWER, CONSOLE), DXS_DEVICE_ADDRESS);
+    SAYS(SPARE_LINK, with_byte(sample_icmp6(STRANGER, ND_ANSWER, STRANGER), 58, 0x80),
+         DXS_DEVICE_KIND);
     SAYS(SPARE_LINK, sample_icmp6(STRANGER, 130, 0), DXS_DEVICE_KIND);
     SAYS(SPARE_LINK, sample_icmp6(STRANGER, ND_ANSWER, STRANGER), DXS_PASS);
 }
@@ -264,6 +330,25 @@ static void a_device_takes_anothers_names_only_with_its_address_and_in_its_absen
 
     dxs_mac_of_id(twin.bytes + ETHERNET_SOURCE_AT, (uint8_t[8]){0xd0, SENDER_LINK});
     SAYS(3, twin, DXS_DEVICE_CLAIM);
+}
+
+static void after_a_restart_a_device_has_time_to_come_back_to_its_names(void **state)
+{
+    static uint8_t stored[DXS_CLAIMS_SIZE_MAX];
+    board *b = *state;
+
+    SAYS(READER_LINK, sample_reply(READER, 1), DXS_PASS);
+
+    const size_t size = dxs_switch_export(b->sw, b->now, stored);
+
+    tear_down(state);
+    set_up(state);
+    b = *state;
+    assert_true(dxs_switch_import(b->sw, b->now, stored, size));
+    board_event(b, READER_LINK, DMXSEAL_EVENT_DOWN, NULL, NULL);
+    SAYS(SENDER_LINK, sample_reply(READER, 2), DXS_DEVICE_CLAIM);
+    board_wait(b, 5000);
+    SAYS(SENDER_LINK, sample_reply(READER, 2), DXS_PASS);
 }
 
 static void claiming_a_silent_nodes_mac_does_not_draw_off_its_light(void **state)
@@ -396,6 +481,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_device_hears_only_its_own),
         TEST(a_device_hears_nothing_that_was_not_fully_parsed),
+        TEST(no_short_cut_in_routing_passes_the_rights),
+        TEST(odd_headers_and_fields_are_refused),
+        TEST(after_a_restart_a_device_has_time_to_come_back_to_its_names),
         TEST(asking_for_more_gains_nothing_and_shows),
         TEST(a_device_says_only_replies_and_its_own_levels),
         TEST(what_a_receiver_could_read_another_way_is_refused),

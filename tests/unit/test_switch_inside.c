@@ -159,6 +159,22 @@ static void loop_and_part(const dmxseal_credential *stage_rights)
     board_free(stage);
 }
 
+static void gear_first_seen_through_a_cable_is_not_held_against_its_device(void **state)
+{
+    const dmxseal_credential rights = credential_for(1, NODE);
+    board *desk = board_forwarding(1, NULL);
+    board *stage = board_forwarding(2, &rights);
+
+    (void)state;
+    board_link(desk, TO_SECOND, &rights);
+    board_take(desk, sample_reply(NODE, 1));
+    run_cabled(desk, stage, 200);
+    board_wait(desk, 360);
+    assert_int_equal(board_deliver(desk, TO_SECOND, sample_reply(NODE, 1)), DXS_PASS);
+    board_free(desk);
+    board_free(stage);
+}
+
 static void a_spare_cable_stops_the_link_until_it_is_pulled(void **state)
 {
     const dmxseal_credential rights = credential_for(1, NODE);
@@ -316,6 +332,7 @@ int main(void)
         cmocka_unit_test(losing_the_outside_hands_over_at_once_and_for_good),
         cmocka_unit_test(a_standby_does_not_take_a_devices_echo_for_a_console),
         cmocka_unit_test(a_spare_cable_stops_the_link_until_it_is_pulled),
+        cmocka_unit_test(gear_first_seen_through_a_cable_is_not_held_against_its_device),
         cmocka_unit_test(only_a_gateway_whose_rights_are_covered_stands_by),
         cmocka_unit_test(probes_never_cross_and_damaged_ones_do_no_harm),
         cmocka_unit_test(groups_are_joined_for_devices_and_again_when_asked),
