@@ -12,6 +12,7 @@ from .session import Session
 SEEK, OFFER, INIT, ACCEPT, DATA, NOTICE = range(0xD1, 0xD7)
 SEEK_INTERVAL_MS, REPEAT_INTERVAL_MS, PING_INTERVAL_MS, COOKIE_LIFE_MS = 450, 100, 500, 2000
 HEAD_SIZE, COOKIE_SIZE, MAC_SIZE, LEAST_SEEK_SIZE = 36, 20, 16, 72
+UNLINKED = 1
 INFO_SERIAL = struct.pack(">I", 1)
 
 Attempt = collections.namedtuple("Attempt", "session init address began")
@@ -102,8 +103,8 @@ class Member:
             if not self.info_acknowledged and self._due("info", REPEAT_INTERVAL_MS):
                 self.send(records.INFO, self._info)
 
-    def _head(self, kind, nonce):
-        return bytes([kind, 1, 0, 0]) + self.identity.show_id + self.instance + nonce
+    def _head(self, kind, nonce, detail=0):
+        return bytes([kind, 1, detail, 0]) + self.identity.show_id + self.instance + nonce
 
     def _cookie(self, made_at, message, credential, address):
         return made_at + mac(self._cookie_key,
@@ -116,7 +117,8 @@ class Member:
         seeker = self._show.identity(credential)
         assert seeker.has_signed(seek) and len(seek) >= LEAST_SEEK_SIZE
         cookie = self._cookie(struct.pack(">I", self.clock()), seek, credential, address)
-        self._udp.sendto(seeker.signed(self._head(OFFER, seek[20:36]) + cookie), address)
+        head = self._head(OFFER, seek[20:36], detail=0 if self._sending else UNLINKED)
+        self._udp.sendto(seeker.signed(head + cookie), address)
 
     def _on_offer(self, offer, address):
         assert self.identity.has_signed(offer) and len(offer) == 72
