@@ -181,7 +181,7 @@ def test_after_a_reset_a_recording_lights_nothing_and_the_live_show_returns(lab)
     # First with no desk, so that the recorded handshake is the only one on offer.
     rig.desk.stop()
     node.switch_off()
-    wire.clear()
+    wire = Tap(rig.outside, "tap0", outgoing=True)
     node.switch_on()
     until(seeks, "the node to seek", interval=0.005)
     replay()
