@@ -106,6 +106,8 @@ static void turn(void)
 {
     if (queued > 0) {
         fake.arriving = queue[0];
+        if (venue.recorder)
+            venue.recorder(&fake.arriving);
         memmove(queue, queue + 1, --queued * sizeof queue[0]);
     }
     node_poll(&venue.node);

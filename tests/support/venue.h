@@ -32,6 +32,7 @@ extern struct venue {
     dmx_node node;
     struct desk desks[VENUE_DESKS];
     struct fake_frame last_to_node;
+    void (*recorder)(const struct fake_frame *frame); /* Sees what the node receives. */
     void (*onlooker)(const struct fake_frame *frame); /* Sees what the node sends. */
 } venue;
 

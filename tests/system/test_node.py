@@ -121,8 +121,9 @@ def test_ola_finds_lights_and_manages_the_node(lab):
     node.light(0, every_level, lambda levels: ola.play(1, levels))
     node.light(1, [4, 255, 6], lambda levels: ola.play(2, levels))
 
-    frames = len(node.lines[0].frames)
     until(lambda: ola.discover() == UIDS, "OLA to list the fixtures")
+    frames = len(node.lines[0].frames)
+    until(lambda: ola.discover() == UIDS, "a whole discovery, with none before it under way")
     assert node.lines[0].collisions > 0
     assert len(node.lines[0].frames) > frames + 40, "levels paused for discovery"
     assert set(node.lines[0].frames[frames:]) == {bytes(every_level)}

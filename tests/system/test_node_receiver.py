@@ -10,6 +10,7 @@ from harness.traffic import Tap
 from harness.waiting import until
 
 CAPTURES = ROOT.parent / "shared" / "captures"
+SPARE = 99  # A universe that no capture uses.
 
 # OLA's Art-Net port takes only what is sent to its address, so it stands in for the captured node.
 CASES = [
@@ -46,10 +47,11 @@ def test_the_receiver_agrees_with_ola(lab, capture, protocol, universe, address)
     assert any(ours)
 
     ola = Ola(node, fixtures=False).as_node(**{"artnet": 14, "sacn": 15, protocol: universe})
-    looks = ola.record(universe)
+    looks = ola.record(universe, SPARE)
+    until(lambda: ola.run("ola_set_dmx", "-u", SPARE, "-d", 1) or looks(), "OLA to be recording")
     replay(Tap(player), node.mac(), CAPTURES / capture)
 
     def theirs():
-        return changes(levels for _, levels in looks())
+        return changes(levels for heard, levels in looks() if heard == universe)
     until(lambda: len(theirs()) >= len(ours), "OLA's output")
     assert ours == theirs()

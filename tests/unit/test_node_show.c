@@ -52,20 +52,37 @@ static void nothing_is_taken_in_clear(void **state)
     }
 }
 
+enum { TAPE_MS = 400 };
+
+static struct fake_frame tape[TAPE_MS];
+
+static void record(const struct fake_frame *frame)
+{
+    assert_true(fake.now < TAPE_MS);
+    tape[fake.now] = *frame;
+}
+
+/* The node starts at the same time on its clock, and each frame comes at the same moment. */
 static void a_recording_lights_nothing_after_a_reset(void **state)
 {
     (void)state;
-    struct desk *desk = start();
-
+    venue_reset();
+    venue.recorder = record;
+    venue_provision();
+    struct desk *desk = venue_link(0);
     desk_play(desk, artnet(1, 9, 9));
-    const struct fake_frame recording = venue.last_to_node;
+    assert_levels(fake.lines[0].levels, 9, 9);
+
+    venue.recorder = NULL;
+    desk->member = NULL;
+    fake.now = 0;
     node_start(&venue.node);
-    for (int i = 0; i < 100; i++) {
-        venue_post(recording.bytes, recording.size);
-        venue_run(10);
+    for (size_t ms = 0; ms < TAPE_MS; ms++) {
+        venue_post(tape[ms].bytes, tape[ms].size);
+        venue_run(1);
     }
     assert_null(fake.lines[0].levels);
-    desk_play(desk, artnet(1, 1, 2));
+    desk_play(venue_link(0), artnet(1, 1, 2));
     assert_levels(fake.lines[0].levels, 1, 2);
 }
 
