@@ -47,28 +47,26 @@ bool dxs_linked_with(const dmxseal_member *member, const uint8_t *instance)
     return false;
 }
 
-/* Ends one link that is quiet, or whose handshake is overdue. Failing that, tests all the others.
- */
+/* Ends one link that is quiet, or whose handshake is overdue, and tests the others on the way. */
 static dmxseal_verdict make_room(dmxseal_member *member)
 {
-    bool all_there = true;
+    dmxseal_verdict verdict = DMXSEAL_DROP_TABLE_FULL;
+
     for (size_t i = 0; i < member->slots_touched; i++) {
         struct dxs_link *link = dxs_link_at(member, i);
 
-        if (link->state == DXS_LINK_UP ? link->liveness.quiet
-                                       : member->now >= link->since + DXS_PENDING_GRACE_MS) {
+        if (link->sending ? link->liveness.quiet
+                          : member->now >= link->since + DXS_PENDING_GRACE_MS) {
             dxs_link_close(member, link);
             return DMXSEAL_OK;
         }
-        all_there &= member->now < link->liveness.defended_until;
+        if (member->now < link->liveness.defended_until)
+            continue;
+        verdict = DMXSEAL_DROP_BUSY;
+        if (link->sending)
+            dxs_liveness_contest(member, link, true);
     }
-    if (member->now >= member->sweep_rest_until) {
-        member->sweep_rest_until = member->now + DXS_CONTEST_REST_MS;
-        for (size_t i = 0; i < member->slots_touched; i++)
-            if (dxs_link_at(member, i)->state == DXS_LINK_UP)
-                dxs_liveness_contest(member, dxs_link_at(member, i), true);
-    }
-    return all_there ? DMXSEAL_DROP_TABLE_FULL : DMXSEAL_DROP_BUSY;
+    return verdict;
 }
 
 dmxseal_verdict dxs_link_open(dmxseal_member *member, const uint8_t *instance,
@@ -105,18 +103,32 @@ dmxseal_verdict dxs_link_open(dmxseal_member *member, const uint8_t *instance,
     return DMXSEAL_OK;
 }
 
-/* One address is one running member: a full member that has restarted there, or a device that has
- * moved to its other key, has left its former link behind. */
-static void close_predecessor(dmxseal_member *member, const struct dxs_link *link,
-                              const dmxseal_address *address)
+static bool leads_to(const struct dxs_link *link, const dmxseal_address *address)
+{
+    if (link->sending)
+        return dxs_address_equal(&link->sending->address, address);
+    for (size_t i = 0; i < DXS_SESSIONS; i++)
+        if (dxs_address_equal(&link->sessions[i].address, address))
+            return true;
+    return dxs_address_equal(&link->attempt.handshake.address, address);
+}
+
+/* One address is one running member. A full member that has restarted there leaves a link behind,
+ * or a handshake whose last messages may still be held. A device that has moved to its other key
+ * leaves a link too; but any device can borrow another's address, so that is only put to the test.
+ */
+static void close_predecessors(dmxseal_member *member, const struct dxs_link *link,
+                               const dmxseal_address *address)
 {
     for (size_t i = 0; i < member->slots_touched; i++) {
         struct dxs_link *other = dxs_link_at(member, i);
 
-        if (other->state == DXS_LINK_UP && other->full == link->full &&
-            (link->full || memcmp(other->instance, link->instance, DMXSEAL_ID_SIZE) == 0) &&
-            dxs_address_equal(&other->sending->address, address))
+        if (other == link || other->full != link->full || !leads_to(other, address))
+            continue;
+        if (other->full)
             dxs_link_close(member, other);
+        else if (other->sending)
+            dxs_liveness_contest(member, other, false);
     }
 }
 
@@ -127,7 +139,7 @@ void dxs_link_use(dmxseal_member *member, struct dxs_link *link, struct dxs_sess
     uint8_t jitter[4];
 
     if (!former)
-        close_predecessor(member, link, &session->address);
+        close_predecessors(member, link, &session->address);
     if (!former || !dxs_address_equal(&former->address, &session->address))
         link->datagram_limit = DXS_DATAGRAM_SAFE;
     if (link->datagram_limit > session->datagram_max)
@@ -140,6 +152,7 @@ void dxs_link_use(dmxseal_member *member, struct dxs_link *link, struct dxs_sess
     }
     dxs_random(member->pool, jitter, sizeof jitter);
     link->rekey_at = member->now + rekey_ms - load_be32(jitter) % (rekey_ms / 8);
+    link->profile_acked = 0; /* At the other end this may be a new link. */
     link->sending = session;
     link->state = DXS_LINK_UP;
     memcpy(&member->summaries[link->number].instance, link->instance, DMXSEAL_ID_SIZE);
@@ -154,7 +167,6 @@ void dxs_link_close(dmxseal_member *member, struct dxs_link *link)
         dxs_link_tell(member, link, DMXSEAL_EVENT_DOWN);
     member->summaries[link->number] = (struct dxs_summary){DXS_NEVER, 0};
     member->links_in_use--;
-    member->sweep_rest_until = 0;
     dmxseal_wipe(link, member->link_stride);
 }
 

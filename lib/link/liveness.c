@@ -31,9 +31,10 @@ void dxs_liveness_begin(dmxseal_member *member, struct dxs_link *link, bool firs
     struct dxs_liveness *liveness = &link->liveness;
 
     dxs_freshness_add(&link->freshness, link->sending->proof, dxs_clock(member));
-    if (first)
+    if (first) {
         liveness->round_trip_ms = (uint32_t)(member->now - link->sending->created);
-    liveness->heard = member->now;
+        liveness->heard = member->now;
+    }
     liveness->ponged = member->now;
     liveness->asking = false;
     dxs_liveness_hurry(member, link, member->now);

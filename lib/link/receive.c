@@ -92,7 +92,7 @@ static dmxseal_verdict take_ack(const struct incoming *in, const uint8_t *body, 
 {
     if (size < DXS_ACK_SIZE)
         return DMXSEAL_DROP_BAD_RECORD;
-    if (body[0] == DXS_RECORD_INFO)
+    if (body[0] == DXS_RECORD_INFO && in->session == in->link->sending)
         in->link->profile_acked = load_be32(body + 1);
     else if (body[0] == DXS_RECORD_REVOKED)
         dxs_revoked_acked(in->member, in->link, load_be32(body + 1));

@@ -212,6 +212,8 @@ static dmxseal_verdict receive_init(dmxseal_member *member, const struct dxs_arr
 
     if (link && offered < dxs_responder(link)->offered_until)
         return repeat_answer(member, link, init, offered);
+    if (link && !full && offered < dxs_responder(link)->offered_until + DXS_HANDSHAKE_GAP_MS)
+        return DMXSEAL_DROP_BUSY;
     if (link)
         verdict = full ? settle_crossing(member, link) : share_credential(member, &link, init);
     if (!link)

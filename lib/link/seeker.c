@@ -64,6 +64,11 @@ static uint32_t round_of(const dmxseal_member *member, const uint8_t *nonce)
     return 0;
 }
 
+static uint32_t since_seek(const dmxseal_member *member, uint32_t round)
+{
+    return dxs_clock(member) - member->rounds[round % DXS_ROUNDS_KEPT].clock;
+}
+
 static bool under_way(const struct dxs_handshake *handshake, uint64_t now, uint32_t patience)
 {
     return handshake->step == DXS_STEP_QUEUED ||
@@ -74,7 +79,7 @@ static bool wants_offer(const dmxseal_member *member, struct dxs_link *link,
                         const struct dxs_arrival *offer, uint32_t round, uint8_t key_index)
 {
     const uint64_t now = member->now;
-    const uint32_t waited = dxs_clock(member) - member->rounds[round % DXS_ROUNDS_KEPT].clock;
+    const uint32_t waited = since_seek(member, round);
     const uint32_t patience = DXS_PATIENCE_MS + 2 * waited;
 
     if (round <= link->last_round || under_way(&link->attempt.handshake, now, patience) ||
@@ -83,12 +88,14 @@ static bool wants_offer(const dmxseal_member *member, struct dxs_link *link,
     if (link->state != DXS_LINK_UP || dxs_liveness_unreached(link, now))
         return true;
 
+    /* The flag tells nothing if our SEEK left before the link came up. */
+    const bool forgotten =
+        (offer->bytes[DXS_DETAIL_AT] & DXS_OFFER_UNLINKED) && now - waited > link->since;
+
     /* While a path works, an OFFER that was forwarded from elsewhere cannot draw us off it. */
     if (!dxs_address_equal(offer->from, &link->sending->address))
-        return false;
-
-    /* The flag tells nothing if our SEEK left before the link came up. */
-    if ((offer->bytes[DXS_DETAIL_AT] & DXS_OFFER_UNLINKED) && now - waited > link->since)
+        return forgotten && link->sending->next_receive == 0;
+    if (forgotten)
         return true;
     if (key_index == link->sending->key_index)
         return rekey_due(link, now);
@@ -144,6 +151,9 @@ static dmxseal_verdict receive_offer(dmxseal_member *member, const struct dxs_ar
     attempt->handshake.address = *offer->from;
     memcpy(attempt->handshake.nonce, offer->bytes + DXS_NONCE_AT, DXS_NONCE_SIZE);
     memcpy(attempt->cookie, offer->bytes + DXS_HEAD_SIZE, DXS_COOKIE_SIZE);
+    /* Repeats wait for a slow responder, or a crowd of seekers would keep its queue full for ever.
+     */
+    attempt->retry_ms = DXS_RETRY_MS + since_seek(member, round);
     link->last_round = round;
     if (link->state == DXS_LINK_PENDING)
         link->since = member->now;
@@ -205,7 +215,7 @@ uint64_t dxs_attempt_tick(dmxseal_member *member, struct dxs_link *link)
     }
     dxs_envelope_send(member, &handshake->address, parts, DXS_COUNT(parts), 0,
                       member->identities[handshake->key_index].mac_key);
-    attempt->retry_at = member->now + DXS_RETRY_MS;
+    attempt->retry_at = member->now + attempt->retry_ms;
     return attempt->retry_at;
 }
 

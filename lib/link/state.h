@@ -43,6 +43,7 @@ struct dxs_attempt {
     uint8_t cookie[DXS_COOKIE_SIZE];
     uint8_t ephemeral[32];
     uint32_t own_index;
+    uint32_t retry_ms;
     uint64_t retry_at;
 };
 
@@ -141,7 +142,7 @@ struct dmxseal_member {
     struct dxs_summary *summaries;
     uint8_t (*revoked)[DMXSEAL_ID_SIZE];
     dmxseal_member_config config; /* With the defaults filled in. */
-    uint64_t deadline, seek_at, seek_rest_until, notice_rest_until, sweep_rest_until;
+    uint64_t deadline, seek_at, seek_rest_until, notice_rest_until;
     uint8_t instance[DMXSEAL_ID_SIZE], full_member_id[DMXSEAL_ID_SIZE];
     uint8_t pool[32], cookie_key[32];
     struct dxs_identity identities[DMXSEAL_KEYS_MAX];

@@ -113,6 +113,7 @@ enum {
     DXS_PENDING_LIFE_MS = 3000,
     DXS_PENDING_GRACE_MS = 400, /* After that it gives way if the table is full. */
     DXS_NOTICE_GAP_MS = 20,
+    DXS_HANDSHAKE_GAP_MS = 40, /* Between the cookies of two handshakes under one device key. */
 
     DXS_PING_MS = 500,
     DXS_UNREACHED_MS = 1000, /* Without a PONG: the address may have changed. */
@@ -122,7 +123,7 @@ enum {
 
     DXS_CONTEST_MS = 100, /* Plus two round trips. */
     DXS_CONTEST_PINGS = 4,
-    DXS_CONTEST_REST_MS = 500,
+    DXS_CONTEST_REST_MS = 300, /* After a PONG has ended one. */
 
     DXS_MAX_AGE_DEFAULT_MS = 500,
     DXS_MAX_AGE_MAX_MS = 10000,

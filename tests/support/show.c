@@ -248,15 +248,17 @@ size_t player_link_count(const struct player *player)
 
 int player_link(const struct player *player, const struct player *peer)
 {
-    if (!player->member || !peer->member)
-        return DMXSEAL_NO_LINK;
-    for (int number = 0; number < player->config.max_links; number++) {
+    const struct dxs_link *newest = NULL;
+
+    for (int number = 0; player->member && peer->member && number < player->config.max_links;
+         number++) {
         const struct dxs_link *link = dxs_link_if_up(player->member, number);
 
-        if (link && memcmp(link->instance, peer->member->instance, DMXSEAL_ID_SIZE) == 0)
-            return number;
+        if (link && memcmp(link->instance, peer->member->instance, DMXSEAL_ID_SIZE) == 0 &&
+            (!newest || link->since > newest->since))
+            newest = link;
     }
-    return DMXSEAL_NO_LINK;
+    return newest ? newest->number : DMXSEAL_NO_LINK;
 }
 
 dmxseal_link_info player_link_info(const struct player *player, const struct player *peer)

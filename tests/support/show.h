@@ -81,7 +81,7 @@ uint64_t player_now(const struct player *player);
 uint64_t player_drops(const struct player *player, dmxseal_verdict verdict);
 size_t player_link_count(const struct player *player);
 
-/* The link that leads to this run of `peer`, or DMXSEAL_NO_LINK. */
+/* The newest link that leads to this run of `peer`, or DMXSEAL_NO_LINK. */
 int player_link(const struct player *player, const struct player *peer);
 dmxseal_link_info player_link_info(const struct player *player, const struct player *peer);
 

@@ -1,4 +1,5 @@
 /* What a stolen device key is worth at the level of links (P4), and revocation (P5). */
+#include "base/address.h"
 #include "base/bytes.h"
 #include "link/credential.h"
 #include "link/kdf.h"
@@ -280,6 +281,59 @@ static void a_device_revokes_nobody_and_nobody_revokes_full_members(void **state
     assert_int_equal(dmxseal_member_revoke(desk->member, record), DMXSEAL_DROP_UNEXPECTED);
 }
 
+/* The third player sends from the second's address and overhears it. Nothing is dropped. */
+static void borrow_address(struct show *show, struct datagram *datagram)
+{
+    if (dxs_address_equal(&datagram->from, &show->players[2].address)) {
+        datagram->from = show->players[1].address;
+    } else if (dxs_address_equal(&datagram->to, &show->players[1].address)) {
+        struct datagram copy = *datagram;
+
+        copy.to = show->players[2].address;
+        show_post(show, &copy);
+    }
+}
+
+static void one_device_key_cannot_end_the_link_of_another(void **state)
+{
+    struct show *show = *state;
+    const dmxseal_key key = show_issue(show, &show->key, "truss");
+    const dmxseal_key stolen = show_issue(show, &show->key, "stolen");
+    struct player *desk = show_join(show, &show->key);
+    struct player *node = show_join(show, &key);
+    struct player *thief = show_add(show, &stolen);
+
+    show_run(show, 1000);
+    show->meddle = borrow_address;
+    for (int i = 0; i < 1000; i++) {
+        if (i % 30 == 0) {
+            player_start(thief);
+            dmxseal_member_instance(node->member, thief->member->instance);
+        }
+        show_run(show, 10);
+    }
+    assert_true(desk->events[DMXSEAL_EVENT_UP] >= 2);
+    assert_memory_equal(dxs_link_at(desk->member, 0)->id, node->device_id, DMXSEAL_ID_SIZE);
+    assert_int_equal(dxs_link_at(desk->member, 0)->last_rank, 1);
+    assert_int_equal(node->events[DMXSEAL_EVENT_REKEYED] + node->events[DMXSEAL_EVENT_QUIET], 0);
+}
+
+static void one_device_key_gets_few_handshakes_a_second(void **state)
+{
+    struct show *show = *state;
+    const dmxseal_key key = show_issue(show, &show->key, "stolen");
+    struct player *desk = show_join(show, &show->key);
+    struct player *thief = show_join(show, &key);
+
+    show_run(show, 100);
+    for (int i = 0; i < 1000; i++) {
+        dxs_link_at(thief->member, 0)->rekey_at = 0;
+        thief->member->seek_at = thief->member->deadline = 0;
+        show_run(show, 1);
+    }
+    assert_in_range(desk->events[DMXSEAL_EVENT_REKEYED], 1, 1000 / DXS_HANDSHAKE_GAP_MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +347,8 @@ int main(void)
         show_test(long_lists_merge_with_members_that_were_offline),
         show_test(a_full_list_says_so),
         show_test(a_device_revokes_nobody_and_nobody_revokes_full_members),
+        show_test(one_device_key_cannot_end_the_link_of_another),
+        show_test(one_device_key_gets_few_handshakes_a_second),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

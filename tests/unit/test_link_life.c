@@ -135,6 +135,7 @@ static void a_changed_address_is_followed_only_through_a_handshake(void **state)
     node->address.port = 40000;
     show_expect_light(show, desk, node, 2000);
     assert_int_equal(player_link_info(desk, node).address.port, 40000);
+    assert_string_equal(player_link_info(desk, node).version, DMXSEAL_VERSION); /* Told again. */
     desk->address.ip[15] = 99;
     show_expect_light(show, node, desk, 2000);
 }
@@ -325,6 +326,7 @@ static void a_device_moves_to_its_new_key_and_leaves_one_link(void **state)
     assert_int_equal(node->cues_received, desk->cues_sent);
     assert_int_equal(player_link_count(desk), 1);
     assert_int_equal(player_link_info(desk, node).key_index, 0);
+    assert_string_equal(player_link_info(desk, node).version, DMXSEAL_VERSION); /* Told again. */
 }
 
 static void a_member_does_not_start_on_a_bad_config(void **state)
@@ -369,6 +371,26 @@ static void every_verdict_has_its_own_name(void **state)
     }
 }
 
+static void drop_data(struct show *show, struct datagram *datagram)
+{
+    (void)show;
+    if (datagram->bytes[0] == DXS_DATA)
+        datagram->due = SHOW_NEVER;
+}
+
+static void a_link_that_carries_no_data_is_called_lost(void **state)
+{
+    struct show *show = *state;
+    const dmxseal_key key = show_issue(show, &show->key, "truss");
+    struct player *node = show_join(show, &key);
+
+    show_join(show, &show->key);
+    show_run(show, 1000);
+    show->meddle = drop_data;
+    show_run(show, 60000);
+    assert_int_not_equal(node->events[DMXSEAL_EVENT_LOST], 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -386,6 +408,7 @@ int main(void)
         show_test(a_device_moves_to_its_new_key_and_leaves_one_link),
         show_test(a_member_does_not_start_on_a_bad_config),
         cmocka_unit_test(every_verdict_has_its_own_name),
+        show_test(a_link_that_carries_no_data_is_called_lost),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

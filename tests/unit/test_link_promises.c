@@ -1,6 +1,7 @@
 /* Promises P1, P2, P3, P6 and P7 of docs/protocol.md, each tested the way it would break. */
 #include <stdlib.h>
 
+#include "base/address.h"
 #include "link/kdf.h"
 #include "link/links.h"
 #include "tests/support/show.h"
@@ -426,6 +427,35 @@ static void p7_a_seek_without_its_padding_is_not_answered(void **state)
     assert_int_equal(show_deliver(show, &seek), DMXSEAL_DROP_MALFORMED);
 }
 
+static void hold_data_from_second(struct show *show, struct datagram *datagram)
+{
+    if (dxs_address_equal(&datagram->from, &show->players[1].address) &&
+        datagram->bytes[0] == DXS_DATA)
+        datagram->due = SHOW_NEVER;
+    if (dxs_address_equal(&datagram->from, &show->players[0].address) &&
+        datagram->bytes[0] == DXS_SEEK)
+        datagram->due = SHOW_NEVER;
+}
+
+static void p2_a_held_confirmation_from_before_a_restart_displaces_nothing(void **state)
+{
+    struct show *show = *state;
+    struct player *stage = show_join(show, &show->key);
+    struct player *desk = show_join(show, &show->key);
+
+    show->meddle = hold_data_from_second;
+    show_run(show, 20);
+
+    const struct datagram held = show_intercept_cue(show, desk, stage);
+
+    show->meddle = NULL;
+    player_start(desk);
+    show_expect_light(show, desk, stage, 100);
+    show_deliver(show, &held);
+    assert_int_equal(stage->disorders, 0);
+    assert_int_not_equal(player_link(stage, desk), DMXSEAL_NO_LINK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -445,6 +475,7 @@ int main(void)
         show_test(p6_a_stopped_member_holds_no_key),
         show_test(p7_junk_makes_no_state_and_draws_no_larger_reply),
         show_test(p7_a_seek_without_its_padding_is_not_answered),
+        show_test(p2_a_held_confirmation_from_before_a_restart_displaces_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
-/* The ChaCha20 block function (RFC 8439, 2.3). Six rounds are unrolled: all twenty would save 1.5%
- * of the instructions for 1.6 KiB of flash.
+/* The ChaCha20 block function (RFC 8439, 2.3). Four rounds are unrolled: all twenty would save
+ * about 2.5% of the instructions for 1.9 KiB of flash.
  *
  * No rotation is an instruction of its own. Rows b and d are kept unrotated, and each use of them
  * applies the rotation that is owed in its shifted operand. Between rounds b owes 7 and d owes 8.
@@ -65,7 +65,7 @@ xd0 .req r10; xd1 .req r11; xd2 .req r12; xd3 .req lr
 .endm
 
 .macro set_passes
-    mov     r8, #3
+    mov     r8, #5
     str     r8, [sp, #PASSES_LEFT]
 .endm
 
@@ -158,9 +158,9 @@ function dxs_chacha20_blocks
 .Lblock:
     first_quarter xa0, xb0, xc0, xd0
     diagonal_round HEAD_C23, set_passes
+    b       2f              /* Nine double rounds are left: the first pass is half a one. */
 1:  double_round
-    double_round
-    double_round count_pass
+2:  double_round count_pass
     bne     1b
 
     push    {r8-r12, lr}
