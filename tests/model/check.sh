@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Checks link.pml with spin, and then that it fails when a rule is taken out.
+# Usage: check.sh [quick]
+set -euo pipefail
+model=$(realpath "$(dirname "$0")/link.pml")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# Usage: search OPTIMISATION DEFINITION...
+search() {
+    local optimisation=$1
+    shift
+    spin "${@/#/-D}" -a "$model"
+    cc "$optimisation" -w -DSAFETY -DNOREDUCE -DMEMLIM=2048 -o pan pan.c
+    ./pan -n -w22 >report || true
+}
+
+wrong() {
+    cat report
+    echo "model: $*" >&2
+    exit 1
+}
+
+# A search that ran out of memory or depth also reports no errors.
+holds() {
+    search "$@"
+    shift
+    if ! grep -q 'errors: 0' report || grep -qE 'not completed|too small' report; then
+        wrong "does not hold with $*"
+    fi
+    echo "model: holds in $(awk '/states, stored/ { print $1 }' report) states with $*"
+}
+
+# Usage: breaks ASSERTION RULE
+breaks() {
+    search -O0 HANDSHAKES=2 "WITHOUT_$2"
+    grep -q "assertion violated $1" report || wrong "$1 should fail WITHOUT_$2"
+    echo "model: $1 fails WITHOUT_$2, as it should"
+}
+
+if [[ ${1:-} == quick ]]; then
+    holds -O0 HANDSHAKES=2 UPSETS=2 DATAGRAMS=2
+    holds -O0 HANDSHAKES=3 UPSETS=0 DATAGRAMS=2
+else
+    holds -O2 HANDSHAKES=3 UPSETS=2 DATAGRAMS=1
+    holds -O2 HANDSHAKES=3 UPSETS=1 DATAGRAMS=2
+    holds -O2 HANDSHAKES=4 UPSETS=0 DATAGRAMS=2
+fi
+breaks recovered CROSSING
+breaks in_order ERASURE
+breaks in_order PENDING_PREDECESSOR
