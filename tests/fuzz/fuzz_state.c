@@ -1,0 +1,101 @@
+/* The revocation list and the roster in a state folder, as they are and with right checksums.
+ * Whatever one copy of the list holds, the other keeps a revoked device revoked. Whatever can be
+ * loaded can be added to and loaded again. */
+#include "gateway/files.h"
+#include "gateway/ledger.h"
+#include "gateway/revocations.h"
+#include "gateway/roster.h"
+#include "tests/fuzz/support/fuzz.h"
+
+enum { REVOKED, BOTH_REVOKED, DEVICES, KINDS };
+
+static const uint8_t stolen[DMXSEAL_ID_SIZE] = {1, 2, 3, 4, 5, 6, 7, 8};
+static struct file_content whole_list;
+static struct revocations list;
+static struct problem problem;
+
+/* With an odd argument, each line of the step becomes an entry. */
+static void write_state(const char *name, const char *kind, const struct step *step)
+{
+    const char *path = fuzz_file(name, step->bytes, step->size);
+    struct ledger_writer writer;
+
+    if (step->argument % 2 == 0)
+        return;
+
+    char *text = fuzz_string(step->bytes, step->size);
+
+    ledger_begin(&writer, kind);
+    for (char *rest = text; rest;)
+        ledger_put(&writer, strsep(&rest, "\n"));
+    REQUIRE(ledger_commit(&writer, path, &problem));
+    free(text);
+}
+
+static void take_revoked(const struct step *step)
+{
+    static const uint8_t next[DMXSEAL_ID_SIZE] = {9};
+
+    write_state("revoked", "revoked", step);
+    if (step->kind == BOTH_REVOKED)
+        write_state("revoked.spare", "revoked", step);
+    else
+        fuzz_file("revoked.spare", whole_list.bytes, whole_list.size);
+    if (!revocations_load(fuzz_folder(), &list, &problem)) {
+        if (strstr(problem.text, "newer"))
+            return;
+        REQUIRE(step->kind == BOTH_REVOKED && revocations_repair(fuzz_folder(), &list, &problem));
+    }
+    REQUIRE(step->kind == BOTH_REVOKED || revocations_contain(&list, stolen));
+    for (size_t i = 1; i < list.count; i++)
+        REQUIRE(memcmp(list.ids[i - 1], list.ids[i], DMXSEAL_ID_SIZE) < 0);
+
+    const size_t expected = list.count + !revocations_contain(&list, next);
+
+    REQUIRE(revocations_add(fuzz_folder(), next, 1, &problem));
+    REQUIRE(revocations_load(fuzz_folder(), &list, &problem));
+    REQUIRE(list.count == expected && !list.warning.text[0]);
+}
+
+static void take_devices(const struct step *step)
+{
+    const struct roster_entry entry = {{0xff}, "2001-02-03", "a b", "sacn:1"};
+
+    write_state("devices", "devices", step);
+    if (!roster_remember(fuzz_folder(), &entry, 1, &problem)) {
+        REQUIRE(strstr(problem.text, "newer"));
+        return;
+    }
+
+    struct roster *roster = roster_load(fuzz_folder(), &problem);
+    bool listed = false;
+
+    REQUIRE(roster);
+    for (size_t i = 0; i < roster->count; i++)
+        listed |= memcmp(roster->entries[i].id, entry.id, sizeof entry.id) == 0;
+    REQUIRE(listed);
+    free(roster);
+}
+
+static void take(struct step *step) { (step->kind == DEVICES ? take_devices : take_revoked)(step); }
+
+void fuzz_one(const uint8_t *data, size_t size) { fuzz_steps(data, size, KINDS, take); }
+
+void fuzz_prepare(void)
+{
+    static const char ids[] = "0123456789abcdef\n1123456789abcdef";
+    static const char device[] = "0123456789abcdef 2000-01-01 sacn:1-4 stage left";
+    char path[PATH_MAX];
+
+    REQUIRE(revocations_add(fuzz_folder(), stolen, 1, &problem));
+    REQUIRE(file_path(path, fuzz_folder(), "revoked", &problem));
+    REQUIRE(file_read(path, BUFSIZ, &whole_list, &problem));
+    for (unsigned kind = REVOKED; kind <= BOTH_REVOKED; kind++) {
+        seed_step(kind, 0, whole_list.bytes, whole_list.size);
+        seed_end();
+        seed_step(kind, 1, ids, sizeof ids - 1);
+        seed_end();
+    }
+    seed_step(DEVICES, 1, device, sizeof device - 1);
+    seed_end();
+}

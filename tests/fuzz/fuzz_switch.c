@@ -1,0 +1,293 @@
+/* Frames and datagrams through a desk's switch, from its inside, another desk and two devices.
+ * A device hears and sends only its own universes, uses only its own addresses, sends no command,
+ * and cannot take the name of a console. The claims that are stored can be read again. */
+#include "switch/rights.h"
+#include "tests/fuzz/support/samples.h"
+
+enum { INSIDE, FRAME, DATAGRAM, EVENT, WAIT, LOCK, IMPORT, KINDS };
+enum { SPARE, DEVICE, LISTENER, LINKS };
+enum { STARTED = 4000, CLAIMED_UNTIL = STARTED + 60000 - 1 };
+enum { CONSOLE = 1, NODE = 9, EVERYONE = UINT8_MAX }; /* Host numbers. */
+
+static const uint8_t console_mac[] = {0, 1, 2, 3, 4, CONSOLE};
+static struct sample probe;
+static dmxseal_credential rights[LINKS];
+static dxs_switch_settings settings;
+static dxs_switch *sw;
+static uint64_t now;
+static bool ethernet, imported;
+static uint8_t claims[DXS_CLAIMS_SIZE_MAX];
+static uint8_t *started[2]; /* The switch as each input finds it, by `ethernet`. */
+
+static void emit(void *context, const uint8_t *frame, size_t size)
+{
+    dxs_layers layers;
+
+    (void)context;
+    REQUIRE(size >= ETHERNET_FRAME_MIN && dxs_ethernet_layers(&layers, frame, size));
+    if (layers.type == ETHERNET_GATEWAYS && probe.size == 0 && size <= sizeof probe.bytes) {
+        memcpy(probe.bytes, frame, size);
+        probe.size = size;
+    }
+}
+
+/* Whether it carries levels outside the set, whatever its port. */
+static bool exceeds(const dmxseal_packet *packet, const dmxseal_universes *set)
+{
+    dmxseal_levels levels;
+
+    return packet->payload &&
+           dmxseal_levels_parse(&levels, packet->payload, packet->payload_size) &&
+           !dmxseal_universes_contain(set, levels.protocol, levels.universe);
+}
+
+static void from_inside(dmxseal_packet packet)
+{
+    dxs_route route;
+    unsigned seen = 0;
+
+    REQUIRE((dxs_switch_from_inside(sw, now, &packet, &route) == DXS_PASS) == (route.count > 0));
+    if (packet.frame)
+        dxs_ethernet_udp(&packet);
+    for (size_t i = 0; i < route.count; i++) {
+        const unsigned link = route.links[i];
+
+        REQUIRE(link < LINKS && !(seen >> link & 1));
+        REQUIRE(link == SPARE || !exceeds(&packet, &rights[link].read));
+        seen |= 1U << link;
+    }
+}
+
+static bool may_use(const uint8_t ip[16])
+{
+    static const uint8_t zeros[16];
+    const size_t from = dxs_ip_is_v4(ip) ? DXS_IPV4_AT : 0;
+
+    return memcmp(ip + from, zeros, sizeof zeros - from) == 0 ||
+           dxs_subnet_contains(&rights[DEVICE].subnets[0], ip) ||
+           dxs_subnet_contains(&rights[DEVICE].subnets[1], ip);
+}
+
+static void check_artnet(const dmxseal_packet *out)
+{
+    static const uint16_t commands[] = {
+        ART_OP_POLL,    ART_OP_COMMAND,   ART_OP_ADDRESS, ART_OP_INPUT,   ART_OP_TOD_CONTROL,
+        ART_OP_TRIGGER, ART_OP_TIME_CODE, ART_OP_IP_PROG, ART_OP_RDM_SUB, ART_OP_FIRMWARE_MASTER};
+    const uint16_t opcode = dxs_artnet_opcode(out->payload, out->payload_size);
+    uint8_t ip[16];
+
+    for (size_t i = 0; i < DXS_COUNT(commands); i++)
+        REQUIRE(opcode != commands[i]);
+    if (opcode == ART_OP_RDM)
+        REQUIRE(out->payload[RDM_IN_ARTNET + RDM_CLASS_AT] & RDM_RESPONSE);
+    if (opcode == ART_OP_POLL_REPLY) {
+        dxs_ip_from_v4(ip, out->payload + ART_REPLY_IP_AT);
+        REQUIRE(may_use(ip));
+    }
+}
+
+/* It reads what goes out afresh, as the gear on the inside will. */
+static void check_from_device(dmxseal_packet out)
+{
+    dxs_layers layers;
+
+    if (ethernet) {
+        REQUIRE(dxs_ethernet_layers(&layers, out.frame, out.frame_size));
+        REQUIRE(imported || now > CLAIMED_UNTIL ||
+                memcmp(out.frame + ETHERNET_SOURCE_AT, console_mac, 6) != 0);
+        if (dxs_layers_arp(&layers)) {
+            dxs_ip_from_v4(out.source.ip, layers.network + ARP_SENDER_IP_AT);
+        } else {
+            REQUIRE(layers.transport && layers.piece == DXS_WHOLE);
+            dxs_layers_addresses(&layers, &out.source, &out.destination);
+        }
+        REQUIRE(dxs_ethernet_udp(&out) || !layers.transport || layers.protocol == IP_ICMPV6);
+    }
+    REQUIRE(may_use(out.source.ip) && !exceeds(&out, &rights[DEVICE].send));
+    if (out.payload)
+        check_artnet(&out);
+}
+
+static void from_link(int link, const dmxseal_packet *packet)
+{
+    dmxseal_packet out;
+
+    if (dxs_switch_from_link(sw, now, link, packet, &out) != DXS_PASS)
+        return;
+    REQUIRE(link != LISTENER && (ethernet ? out.frame : out.payload));
+    if (link == DEVICE)
+        check_from_device(out);
+    else if (ethernet && packet->frame)
+        REQUIRE(out.frame_size == packet->frame_size &&
+                memcmp(out.frame, packet->frame, out.frame_size) == 0);
+}
+
+static void tell(int link, dmxseal_event_kind event, bool standby)
+{
+    const dmxseal_link_info info = {
+        .size = sizeof info,
+        .instance = {(uint8_t)(link + 2)},
+        .device_id = {(uint8_t)link},
+        .full_member = link == SPARE,
+        .profile = {.standby = standby, .wants = DMXSEAL_ALL_UNIVERSES}};
+
+    dxs_switch_link(sw, now, link, event, &info, link == SPARE ? NULL : &rights[link]);
+}
+
+static void wait_for(unsigned ms)
+{
+    now += ms;
+    if (dxs_switch_deadline(sw) <= now)
+        dxs_switch_tick(sw, now);
+}
+
+static void take_packet(const struct step *step)
+{
+    dmxseal_packet packet = {.frame = step->bytes, .frame_size = step->size};
+    const bool bare = step->kind == DATAGRAM || (step->kind == INSIDE && !ethernet);
+
+    if (!dxs_ethernet_udp(&packet) && bare)
+        return;
+    if (bare)
+        packet = (dmxseal_packet){
+            NULL, 0, packet.payload, packet.payload_size, packet.source, packet.destination, 0};
+    if (step->kind == INSIDE)
+        from_inside(packet);
+    else
+        from_link(step->argument % LINKS, &packet);
+}
+
+static void import(const struct step *step)
+{
+    enum { CHECK_AT = 8, ROWS_AT = 16 };
+    uint32_t fnv = 0x811c9dc5;
+
+    for (size_t i = ROWS_AT; i < step->size; i++)
+        fnv = (fnv ^ step->bytes[i]) * 0x01000193;
+    if (step->size >= ROWS_AT && step->argument == 0)
+        store_be32(step->bytes + CHECK_AT, fnv);
+    if (!dxs_switch_import(sw, now, step->bytes, step->size))
+        return;
+    imported = true;
+    REQUIRE(dxs_switch_import(sw, now, claims, dxs_switch_export(sw, now, claims)));
+}
+
+static void take(struct step *step)
+{
+    if (step->kind <= DATAGRAM) {
+        take_packet(step);
+    } else if (step->kind == EVENT) {
+        tell(step->argument % LINKS, (step->argument >> 2 & 15) % (DMXSEAL_EVENT_PROFILE + 1),
+             step->argument >> 7);
+    } else if (step->kind == WAIT) {
+        wait_for((unsigned)step->argument * step->argument);
+    } else if (step->kind == LOCK) {
+        settings.locked = step->argument & 1;
+        dxs_switch_configure(sw, now, &settings);
+    } else {
+        import(step);
+    }
+}
+
+static dxs_switch_config config = {
+    .max_links = LINKS, .max_universes = 4, .instance = {3}, .emit = emit};
+
+/* The first byte chooses the kind of inside. */
+void fuzz_one(const uint8_t *data, size_t size)
+{
+    if (size == 0)
+        return;
+    ethernet = data[0] % 4 != 0;
+    memcpy(sw, started[ethernet], dxs_switch_size(&config));
+    now = STARTED;
+    imported = settings.locked = false;
+    fuzz_steps(data + 1, size - 1, KINDS, take);
+}
+
+static void start(void *memory, size_t size)
+{
+    struct sample hello = sample_frame(SAMPLE_SACN, 1, CONSOLE, EVERYONE, false);
+
+    now = 0;
+    config.ethernet = ethernet;
+    sw = dxs_switch_start(memset(memory, 0, size), size, &config, &settings, now);
+    REQUIRE(sw);
+    dxs_switch_port(sw, now, true);
+    for (int link = 0; link < LINKS; link++)
+        tell(link, DMXSEAL_EVENT_UP, false);
+    while (now < STARTED)
+        wait_for(100);
+    REQUIRE(dxs_switch_state_of(sw)->forwarding);
+    take_packet(&(struct step){INSIDE, 0, hello.bytes, hello.size});
+    started[ethernet] = fuzz_copy(sw, size);
+}
+
+static void seed_both_ways(const struct sample *inside, const struct sample *device, bool bare)
+{
+    seed_bytes("\1", 1);
+    seed_step(INSIDE, 0, inside->bytes, inside->size);
+    seed_step(bare ? DATAGRAM : FRAME, DEVICE, device->bytes, device->size);
+    seed_end();
+}
+
+static void seed_other_frames(void)
+{
+    static const uint8_t mac[] = {0, 1, 2, 3, 4, NODE};
+    static const uint8_t ips[] = {10, 0, 0, NODE, 10, 0, 0, CONSOLE};
+    struct sample first = sample_frame(SAMPLE_ART_SYNC, 0, NODE, CONSOLE, true);
+    struct sample second;
+    uint8_t *message = first.bytes + ETHERNET_HEADER_SIZE + IP6_HEADER_SIZE;
+    dmxseal_address group;
+
+    /* A neighbour advertisement. */
+    first.bytes[ETHERNET_HEADER_SIZE + IP6_NEXT_AT] = IP_ICMPV6;
+    store_be16(first.bytes + ETHERNET_HEADER_SIZE + IP6_LENGTH_AT, 24);
+    memcpy(message, (const uint8_t[24]){136, [8] = 0xfd, [23] = NODE}, 24);
+    first.size = (size_t)(message + 24 - first.bytes);
+    seed_both_ways(&first, &first, false);
+
+    first.size = dxs_frame_arp(first.bytes, NULL, console_mac, ips + 4, ips);
+    second.size = dxs_frame_arp(second.bytes, NULL, mac, ips, ips + 4);
+    seed_both_ways(&first, &second, false);
+    for (int ipv6 = 0; ipv6 < 2; ipv6++) {
+        dxs_sacn_group(&group, 1, ipv6);
+        first.size = dxs_frame_join(first.bytes, mac, NULL, group.ip);
+        seed_both_ways(&first, &first, false);
+    }
+
+    /* Our own probe, as if from a gateway with a lower instance. */
+    probe.bytes[ETHERNET_SOURCE_AT + 5]++;
+    probe.bytes[ETHERNET_HEADER_SIZE + 12]--;
+    seed_both_ways(&probe, &second, false);
+}
+
+void fuzz_prepare(void)
+{
+    static const char *const allowed[] = {"ping", "web", "osc"};
+    const dmxseal_key key = fuzz_device_key();
+    const size_t size = dxs_switch_size(&config);
+    void *memory = malloc(size);
+
+    REQUIRE(memory && dmxseal_key_credential(&key, &rights[DEVICE]));
+    rights[LISTENER] = (dmxseal_credential){.read = {1, {{DMXSEAL_SACN, 4, 5}}}};
+    settings = (dxs_switch_settings){.show_count = 1, .wants = DMXSEAL_ALL_UNIVERSES};
+    for (size_t i = 0; i < DXS_COUNT(allowed); i++)
+        REQUIRE(dxs_switch_allow(&settings, allowed[i], strlen(allowed[i])));
+    start(memory, size);
+    ethernet = true;
+    start(memory, size);
+
+    for (unsigned i = 0; i < 2 * SAMPLE_KINDS; i++) {
+        const enum sample_kind kind = i / 2;
+        const bool ipv6 = i % 2 && kind >= SAMPLE_SACN;
+        const bool rdm = kind >= SAMPLE_ART_TOD_REQUEST && kind < SAMPLE_SACN;
+        const struct sample inside = sample_frame(kind, 1, CONSOLE, i % 2 ? NODE : EVERYONE, ipv6);
+        const struct sample device = sample_frame(kind, rdm ? 1 : 9, NODE, EVERYONE, ipv6);
+
+        seed_both_ways(&inside, &device, i % 2);
+    }
+    seed_other_frames();
+    seed_bytes("\1", 1);
+    seed_step(IMPORT, 0, claims, dxs_switch_export(sw, now, claims));
+    seed_end();
+}

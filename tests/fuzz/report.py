@@ -1,0 +1,61 @@
+"""Replays each fuzzer's corpus in a build that counts lines, and prints what it reached.
+
+Usage: report.py BUILD WORK
+
+Every line, with its count, is written to WORK/NAME.lines.
+"""
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+# The files that each fuzzer is aimed at.
+AIMS = {
+    "config": "gateway/config/*.c",
+    "control": "gateway/control.c gateway/requests.c",
+    "flash": "firmware/node/provision.c firmware/node/store.c",
+    "key": "lib/link/key_text.c lib/link/credential.c",
+    "levels": "lib/lighting/levels.c lib/lighting/receiver*.c",
+    "messages": "lib/link/member.c lib/link/envelope.c lib/link/seeker.c lib/link/responder.c "
+                "lib/link/session.c",
+    "node_console": "firmware/node/console.c firmware/node/address.c firmware/node/reply.c "
+                    "firmware/node/line.c firmware/node/discovery.c",
+    "node_network": "firmware/node/outside.c firmware/node/net.c firmware/node/dhcp.c",
+    "offload": "gateway/inside/offload.c",
+    "records": "lib/link/receive.c lib/link/send.c lib/link/profile.c lib/link/revoked.c",
+    "sheet": "cli/csv.c cli/sheet.c cli/text.c",
+    "state": "gateway/ledger.c gateway/revocations.c gateway/roster.c",
+    "switch": "lib/switch/*.c lib/lighting/ethernet.c",
+    "values": "gateway/lists.c gateway/escape.c cli/node_settings.c",
+}
+
+
+def output(*command, **options):
+    return subprocess.run(command, check=True, capture_output=True, **options).stdout
+
+
+def measure(program, work):
+    name = program.name.removeprefix("fuzz_")
+    corpus = work / "corpus" / name
+    raw, merged = work / f"{name}.profraw", work / f"{name}.profdata"
+    files = [file for pattern in AIMS[name].split() for file in Path().glob(pattern)]
+    corpus.mkdir(parents=True, exist_ok=True)
+    output(program, corpus, "-runs=0",
+           env={**os.environ, "LLVM_PROFILE_FILE": str(raw), "DMXSEAL_FUZZ_SEEDS": str(corpus)})
+    output("llvm-profdata", "merge", raw, "-o", merged)
+    subject = [program, f"-instr-profile={merged}", *files]
+    (work / f"{name}.lines").write_bytes(output("llvm-cov", "show", *subject))
+    summary = json.loads(output("llvm-cov", "export", "-summary-only", *subject))
+    return summary["data"][0]["totals"]["lines"]
+
+
+def main(build, work):
+    for program in sorted(build.glob("fuzz_*")):
+        lines = measure(program, work)
+        print(f"{program.name:20}{lines['covered']:5} of{lines['count']:5} lines"
+              f"{lines['percent']:7.1f}%")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
