@@ -22,6 +22,18 @@ static void print_addresses(FILE *out, const char *key, const dmxseal_address *l
         print_text(out, key, net_format(&list[i]).text);
 }
 
+static void print_listen(FILE *out, const dmxseal_address *listen)
+{
+    const bool v4 = dxs_ip_is_v4(listen->ip);
+
+    if (!v4 && net_ip_is_any(listen->ip))
+        fprintf(out, "listen = %u\n", listen->port);
+    else if (listen->port == 0)
+        fprintf(out, v4 ? "listen = %s:0\n" : "listen = [%s]:0\n", net_format(listen).text);
+    else
+        print_addresses(out, "listen", listen, 1);
+}
+
 static void print_ports(FILE *out, const struct config_ports *ports)
 {
     dmxseal_address tap = {0};
@@ -36,11 +48,8 @@ static void print_ports(FILE *out, const struct config_ports *ports)
     print_addresses(out, "udp-send", ports->udp.send, ports->udp.send_count);
     print_addresses(out, "udp-source", &ports->udp.source, ports->udp.has_source);
     print_text(out, "outside", ports->outside);
-    if (ports->has_listen && net_ip_is_any(ports->listen.ip) && !dxs_ip_is_v4(ports->listen.ip))
-        fprintf(out, "listen = %u\n", ports->listen.port);
-    else if (ports->has_listen)
-        fprintf(out, "listen = %s%s\n", net_format(&ports->listen).text,
-                ports->listen.port ? "" : ":0");
+    if (ports->has_listen)
+        print_listen(out, &ports->listen);
     print_text(out, "discovery", ports->discovery ? "yes" : "no");
     print_text(out, "state", ports->state);
     if (ports->max_links)

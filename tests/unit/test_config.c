@@ -79,9 +79,9 @@ static void flags_and_file_mean_the_same(void **state)
          "universes = sacn:1-4,artnet:0\nallow = ping\nallow = udp:10-12\ndscp = 34\n"
          "max-age = 1500ms\nrekey = 2000ms\n"},
         {"--key /a --udp-listen 127.0.0.2 --udp-send 127.0.0.1:7 --udp-source 2.0.0.1 "
-         "--listen 127.0.0.1:0 --state /s",
+         "--listen [::1]:0 --state /s",
          "key = /a\nudp-listen = 127.0.0.2\nudp-send = 127.0.0.1:7\nudp-source = 2.0.0.1\n"
-         "listen = 127.0.0.1:0\ndiscovery = no\nstate = /s\nuniverses = all\ndscp = 46\n"
+         "listen = [::1]:0\ndiscovery = no\nstate = /s\nuniverses = all\ndscp = 46\n"
          "max-age = 500ms\nrekey = 600000ms\n"},
     };
 
