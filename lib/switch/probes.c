@@ -79,7 +79,7 @@ static uint8_t *write_served(dxs_switch *sw, uint64_t now, uint8_t *at)
         const dxs_station *station = &sw->stations[sw->served_cursor];
 
         sw->served_cursor = (sw->served_cursor + 1) % DXS_CLAIMS_MAX;
-        if (is_behind_a_link(station, now)) {
+        if (is_behind_a_link(station, now) && !sw->peers[station->link].rival) {
             memcpy(at, station->name, ETHERNET_MAC_SIZE);
             at += ETHERNET_MAC_SIZE;
             ++*count;
@@ -172,6 +172,13 @@ void dxs_relearn_addressee(dxs_switch *sw, uint64_t now, const dxs_view *view)
     dxs_emit(sw, frame, size + tags);
 }
 
+/* In a loop, the other gateway's far stations are our near ones. */
+static bool was_served(const dxs_switch *sw, uint64_t now, const dxs_station *station)
+{
+    return station->kind == DXS_NAME_SERVED && now - station->seen_ms < SERVED_MS &&
+           station->seen_ms > sw->looped_ms;
+}
+
 /* Any frame from a station's address makes switches send that station's traffic to our port. */
 void dxs_relearn_tick(dxs_switch *sw, uint64_t now)
 {
@@ -181,8 +188,7 @@ void dxs_relearn_tick(dxs_switch *sw, uint64_t now)
         const dxs_station *station = &sw->stations[sw->relearn_cursor];
         uint8_t frame[ETHERNET_FRAME_MIN];
 
-        if (is_behind_a_link(station, now) ||
-            (station->kind == DXS_NAME_SERVED && now - station->seen_ms < SERVED_MS)) {
+        if (is_behind_a_link(station, now) || was_served(sw, now, station)) {
             begin(frame, station->name, TYPE_RELEARN);
             dxs_emit(sw, frame, sizeof frame);
             sent++;

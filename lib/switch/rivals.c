@@ -128,6 +128,8 @@ void dxs_rivals_decide(dxs_switch *sw, uint64_t now)
     const bool was_forwarding = sw->state.forwarding;
 
     survey_links(sw);
+    if (sw->state.loop)
+        sw->looped_ms = now;
     sw->state.standby = false;
     for (size_t i = 0; i < DXS_RIVALS_MAX; i++) {
         const dxs_rival *rival = &sw->rivals[i];
@@ -177,6 +179,7 @@ void dxs_rivals_hear(dxs_switch *sw, uint64_t now, const dxs_view *view)
     /* The answer goes first, so that the other learns that we too were forwarding. */
     if (known == NULL) {
         sw->epoch++;
+        survey_links(sw);
         probe_now(sw, now);
     }
     dxs_rivals_decide(sw, now);

@@ -97,7 +97,7 @@ struct dxs_switch {
     bool port_up, live;
     uint64_t listen_until_ms, probe_ms, probed_ms, suspected_ms;
     size_t served_cursor, relearn_cursor;
-    uint64_t relearn_ms;
+    uint64_t relearn_ms, looped_ms;
     dxs_rival rivals[DXS_RIVALS_MAX];
 
     uint64_t advertise_ms, join_ms, joined_ms;

@@ -175,6 +175,25 @@ static void gear_first_seen_through_a_cable_is_not_held_against_its_device(void 
     board_free(stage);
 }
 
+/* The desk lists the node in its first answer, before it knows that this is a loop. */
+static void after_a_loop_no_gateway_announces_its_own_sides_gear(void **state)
+{
+    board *desk = board_forwarding(1, NULL);
+    board *stage = board_listening(2, NULL, true);
+
+    (void)state;
+    board_link(desk, TO_SECOND, NULL);
+    board_deliver(desk, TO_SECOND, sample_reply(NODE, 1));
+    board_link(stage, TO_FIRST, NULL);
+    run_cabled(desk, stage, 500);
+    assert_true(state_of(stage)->loop && state_of(stage)->standby);
+    board_wait(stage, 360);
+    assert_true(state_of(stage)->forwarding);
+    assert_int_equal(announcements_of(stage, NODE), 0);
+    board_free(desk);
+    board_free(stage);
+}
+
 static void a_spare_cable_stops_the_link_until_it_is_pulled(void **state)
 {
     const dmxseal_credential rights = credential_for(1, NODE);
@@ -333,6 +352,7 @@ int main(void)
         cmocka_unit_test(a_standby_does_not_take_a_devices_echo_for_a_console),
         cmocka_unit_test(a_spare_cable_stops_the_link_until_it_is_pulled),
         cmocka_unit_test(gear_first_seen_through_a_cable_is_not_held_against_its_device),
+        cmocka_unit_test(after_a_loop_no_gateway_announces_its_own_sides_gear),
         cmocka_unit_test(only_a_gateway_whose_rights_are_covered_stands_by),
         cmocka_unit_test(probes_never_cross_and_damaged_ones_do_no_harm),
         cmocka_unit_test(groups_are_joined_for_devices_and_again_when_asked),
