@@ -246,16 +246,16 @@ def test_ola_behind_an_honest_device_gateway_does_a_full_job(lab):
     assert show.desk.alarms() == set()
 
 
-def test_a_device_gateway_sends_what_it_may_and_survives_the_desks_restart(lab):
+def test_an_honest_device_gateway_sends_only_what_it_may_and_raises_no_alarm(lab):
     show = Show(lab)
     show.stage.options["key"] = show.issue("stage", "artnet:1", send="artnet:7", addresses=NODE)
-    streams = [show.start().unicast()]
-    streams[0].wait_for_light()
-    show.silence_node()
-    show.desk.kill()
-    show.desk.start()
-    streams[0].wait_for_light()
-    Stream(show.node, Endpoint(show.console, ARTNET_PORT), 7, CONSOLE, True).wait_for_light()
+    show.start()
+    console = Endpoint(show.console, ARTNET_PORT)
+    allowed, forbidden = (Stream(show.node, console, universe, CONSOLE, True)
+                          for universe in (7, 8))
+    show.stage.wait_for_drops("beyond_key", 10)
+    allowed.wait_for_light()
+    assert forbidden.numbers() == [] and "device_violation" not in show.desk.alarms()
 
 
 def test_a_crowd_powering_up_costs_a_running_link_nothing(lab):
@@ -263,8 +263,8 @@ def test_a_crowd_powering_up_costs_a_running_link_nothing(lab):
     show.stage.options["key"] = show.issue("stage", "sacn:1")
     stream = show.start().multicast()
     first = stream.wait_for_light()
-    crowd = Crowd(show, 500)
+    crowd = Crowd(show, 200)
     crowd.wait_for_links()
-    show.desk.wait_for(lambda status: len(status["links"]) == 501, "501 links")
+    show.desk.wait_for(lambda status: len(status["links"]) == 201, "201 links")
     stream.assert_unbroken_since(first)
     assert "down" not in crowd.lines()

@@ -64,8 +64,12 @@ def test_no_frame_is_lost_across_rekeys(lab):
 
 
 @pytest.mark.parametrize("victim", ["desk", "stage"])
-def test_light_returns_after_a_kill_also_to_a_silent_node(lab, victim):
-    show = Show(lab).start()
+@pytest.mark.parametrize("role", ["full", "device"])
+def test_light_returns_after_a_kill_also_to_a_silent_node(lab, role, victim):
+    show = Show(lab)
+    if role == "device":
+        show.stage.options["key"] = show.issue("stage", "sacn:1,artnet:1", addresses=NODE)
+    show.start()
     streams = [show.multicast(), show.unicast()]
     for stream in streams:
         stream.wait_for_light()

@@ -59,7 +59,6 @@ def test_universes_narrows_what_a_site_receives(lab):
     unwanted = [show.multicast(3), show.unicast(1)]
     for stream in wanted:
         stream.stop()
-    wanted[0].listener.take()
     unwanted[0].wait_for_sent(10)
     show.wire.seen.clear()
     unwanted[0].wait_for_sent(30)

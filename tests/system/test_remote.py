@@ -16,6 +16,7 @@ from harness.waiting import until
 from harness.wire import Wire
 
 DESK = {4: DESK_OUTSIDE, 6: "[fd00:77::1]:26454"}
+EXPEDITED = 46
 MASQUERADE = """table ip nat {
     chain out { type nat hook postrouting priority 100; oifname wan masquerade random; }
 }"""
@@ -77,6 +78,7 @@ def test_full_size_frames_and_fragments_cross_a_path_mtu_of_1280(lab, version):
             sender.send(payload, address, ARTNET_PORT)
         listener.wait_for(payloads[-1])
         assert [payload for payload in listener.received() if payload != first] == payloads
+    assert {udp.traffic_class for udp in show.wire.datagrams()} == {EXPEDITED << 2}
 
 
 def test_a_site_behind_nat_links_and_follows_a_new_public_address(lab):

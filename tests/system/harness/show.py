@@ -75,11 +75,12 @@ class Show:
 
     def settled_pair(self, pair):
         """Waits until two linked gateways agree on their parts, and returns (active, standby)."""
+        far = self.stage if self.desk in pair else self.desk
+
         def settled():
             active, standby = sorted(pair, key=lambda gateway: gateway.status()["standby"])
             if (active.status()["inside"]["forwarding"] and standby.status()["standby"]
-                    and all(set(gateway.links()) & {"desk", "stage"} - {g.name for g in pair}
-                            for gateway in pair)):
+                    and far.name in active.links() and far.name in standby.links()):
                 return active, standby
         return until(settled, "one of the pair to stand by")
 
@@ -94,9 +95,16 @@ class Show:
         listener = Endpoint(node or self.node, packets.ARTNET_PORT)
         return Stream(self.console, listener, universe, to=address, artnet=True, **options)
 
+    def plug_spare_cable(self):
+        """Joins the two insides directly."""
+        self.desk_lan.plug(self.stage_lan, "spare")
+        self.stage_lan.ip("link set spare master br0")
+
+    def pull_spare_cable(self):
+        self.stage_lan.ip("link delete spare")
+
     def silence_node(self):
         """Fixes both ARP entries, so that the node never sends a frame to be learned from."""
         self.node.sysctl("ipv6/conf/eth0/disable_ipv6", 1)
-        for host, other, address in (self.console, self.node, NODE), (self.node, self.console,
-                                                                      CONSOLE):
-            host.ip(f"neighbour replace {address} lladdr {other.mac().hex(':')} dev eth0")
+        self.console.ip(f"neighbour replace {NODE} lladdr {self.node.mac().hex(':')} dev eth0")
+        self.node.ip(f"neighbour replace {CONSOLE} lladdr {self.console.mac().hex(':')} dev eth0")

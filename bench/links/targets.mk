@@ -1,0 +1,8 @@
+# Needs root, to make network namespaces.
+.PHONY: bench-links
+bench-links:
+	@$(NEED) build test
+	cmake -S . -B build/bench-links -DDMXSEAL_TESTS=ON
+	cmake --build build/bench-links -j $(JOBS) --target dmxseal crowd
+	DMXSEAL_BUILD=build/bench-links PYTHONPATH=tests/system \
+	    $(PYTHON) bench/links/measure.py build/bench-links.json
