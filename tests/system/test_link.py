@@ -80,7 +80,8 @@ def test_light_returns_after_a_kill_also_to_a_silent_node(lab, role, victim):
         for stream in streams:
             stream.wait_for_light()
     for stream in streams:
-        assert stream.numbers() == sorted(set(stream.numbers()))
+        numbers = stream.numbers()
+        assert numbers == sorted(set(numbers))
 
 
 def test_the_udp_inside_port_needs_no_privileges(lab):

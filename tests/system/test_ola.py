@@ -15,7 +15,7 @@ both_protocols = pytest.mark.parametrize("universe", [ARTNET_UNIVERSE, SACN_UNIV
 
 @pytest.fixture(scope="module")
 def rig(shared_lab):
-    show = Show(shared_lab, max_age=None).start()
+    show = Show(shared_lab).start()
     node = Ola(show.node).as_node()
     Ola(show.gear("second_node", show.stage_lan, SECOND_NODE), fixtures=False).as_node()
     consoles = [Ola(host, fixtures=False).as_console()
