@@ -1,0 +1,8 @@
+# Needs root, to make network namespaces. ARGS=--help lists the options.
+.PHONY: bench-gateway
+bench-gateway:
+	@$(NEED) build test tunnels
+	cmake -S . -B build/bench-gateway -DDMXSEAL_TESTS=ON
+	cmake --build build/bench-gateway -j $(JOBS) --target dmxseal crowd load
+	DMXSEAL_BUILD=build/bench-gateway PYTHONPATH=tests/system \
+	    $(PYTHON) -B bench/gateway/compare.py build/bench-gateway.json $(ARGS)
