@@ -34,12 +34,24 @@ coverage:
 	ctest --test-dir build/coverage -j $(JOBS) --output-on-failure --no-tests=error
 	gcovr --filter lib/ --fail-under-line 95 build/coverage/lib
 
+# Usage: $(call configure_portable,FOLDER,COMPILER)
+configure_portable = cmake -S tests/assure -B $1 -G Ninja -DCMAKE_SYSTEM_NAME=Linux \
+	-DCMAKE_C_COMPILER=$2 -DCMAKE_EXE_LINKER_FLAGS=-static
+# Programs that must print the same on every processor.
+SAME_EVERYWHERE := answers link_transcript
+
 test-portable:
 	@$(NEED) build portable
-	set -e; for target in $(PORTABLE_TARGETS); do cpu=$${target%:*}; \
-		cmake -S tests/assure -B build/$$cpu -G Ninja \
-			-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=$$cpu-linux-gnu-gcc \
-			-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-$${target#*:}; \
+	$(call configure_portable,build/native,cc)
+	cmake --build build/native -j $(JOBS) --target $(SAME_EVERYWHERE)
+	@set -e; for target in $(PORTABLE_TARGETS); do cpu=$${target%:*} qemu=qemu-$${target#*:}; \
+		$(call configure_portable,build/$$cpu,$$cpu-linux-gnu-gcc) \
+			-DCMAKE_CROSSCOMPILING_EMULATOR=$$qemu; \
 		cmake --build build/$$cpu -j $(JOBS); \
+		for program in $(SAME_EVERYWHERE); do \
+			$$qemu build/$$cpu/$$program >build/$$cpu/$$program.txt; \
+			build/native/$$program | diff - build/$$cpu/$$program.txt; \
+			echo "$$program prints the same on $$cpu"; \
+		done; \
 		ctest --test-dir build/$$cpu -j $(JOBS) --output-on-failure --no-tests=error; \
 	done
