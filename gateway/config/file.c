@@ -150,6 +150,16 @@ static int unknown_key(struct reading *reading, const char *name)
                 escape(name).text);
 }
 
+/* The reason may quote a part of the value, and after a reload it goes to the log. */
+static int refuse_value(struct reading *reading, const struct option_kind *option,
+                        const char *value, const struct problem *why)
+{
+    char safe[sizeof why->text];
+
+    escape_into(safe, sizeof safe, why->text);
+    return fail(reading, "%s = %s: %s", option->name, escape(value).text, safe);
+}
+
 static int on_key(void *context, const char *section, const char *name, const char *value)
 {
     struct reading *reading = context;
@@ -176,7 +186,7 @@ static int on_key(void *context, const char *section, const char *name, const ch
         return fail(reading, "%s: the path is too long", option->name);
     if (!option_apply(option, negated, prepared,
                       reading->overridden[index] ? reading->unused : reading->config, &why))
-        return fail(reading, "%s = %s: %s", option->name, escape(value).text, why.text);
+        return refuse_value(reading, option, value, &why);
     return 1;
 }
 

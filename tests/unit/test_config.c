@@ -135,6 +135,7 @@ static void errors_name_file_line_and_cause(void **state)
         {NEEDED "\nunivreses = all\n", ":5: unknown key 'univreses'; did you mean 'universes'?"},
         {"key-file = x\n", ":1: unknown key 'key-file'; did you mean 'key'?"},
         {"colour\x1b = red\n", ":1: unknown key 'colour\\x1b'; 'dmxseal"},
+        {NEEDED "universes = a\x1b\n", ": 'a\\x1b' is not a universe"},
         {NEEDED "inside = eth2\n", ":4: 'inside' is already set on line 2"},
         {NEEDED "dscp 46\nbad = 1\n", ":4: expected 'key = value'"},
         {"[gatway]\n" NEEDED, ":2: 'key' is in the unknown section [gatway]"},
