@@ -1,0 +1,113 @@
+/* The switch's rarer refusals. */
+#include "lighting/rdm.h"
+#include "tests/support/switchboard.h"
+
+enum { CONSOLE = 1, NODE = 7, LINK = 0 };
+enum { ND_AT = ETHERNET_HEADER_SIZE + IP6_HEADER_SIZE, ND_TARGET_MAC = 2, ND_PREFIX = 3 };
+
+static int set_up(void **state)
+{
+    *state = board_forwarding(100, NULL);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    board_free(*state);
+    return 0;
+}
+
+/* An advertisement with one option, which holds the MAC address of `host`. */
+static sample advertisement(uint8_t option, uint8_t units, uint8_t host)
+{
+    const uint8_t bytes[] = {option, units, 2, 0, 0, 0, 0, host};
+    sample frame = sample_icmp6(NODE, ND_ANSWER, NODE);
+
+    memcpy(frame.bytes + frame.size, bytes, sizeof bytes);
+    frame.size += sizeof bytes;
+    store_be16(frame.bytes + ETHERNET_HEADER_SIZE + IP6_LENGTH_AT, (uint16_t)(frame.size - ND_AT));
+    return frame;
+}
+
+static void a_device_advertises_only_its_own_mac_address(void **state)
+{
+    dmxseal_credential rights = credential_for(1, 0);
+    board *b = *state;
+
+    rights.subnets[0] = (dmxseal_subnet){{0xfe, 0x80, [15] = NODE}, 128};
+    board_link(b, LINK, &rights);
+    assert_int_equal(board_deliver(b, LINK, advertisement(ND_TARGET_MAC, 1, CONSOLE)),
+                     DXS_DEVICE_CLAIM);
+    assert_int_equal(board_deliver(b, LINK, advertisement(ND_TARGET_MAC, 0, NODE)),
+                     DXS_DEVICE_MALFORMED);
+    assert_int_equal(board_deliver(b, LINK, advertisement(ND_PREFIX, 1, NODE)),
+                     DXS_DEVICE_MALFORMED);
+    assert_int_equal(board_deliver(b, LINK, advertisement(ND_TARGET_MAC, 1, NODE)), DXS_PASS);
+}
+
+static void a_device_sends_no_rdm_that_is_short_or_has_too_high_a_net(void **state)
+{
+    const dmxseal_credential rights = credential_for(1, NODE);
+    const sample answer = sample_artrdm(NODE, CONSOLE, 1, RDM_GET + RDM_RESPONSE);
+    board *b = *state;
+
+    board_link(b, LINK, &rights);
+    assert_int_equal(board_deliver(b, LINK, sample_artnet(NODE, CONSOLE, ART_OP_RDM, 30)),
+                     DXS_DEVICE_MALFORMED);
+    assert_int_equal(board_deliver(b, LINK, with_payload(answer, ART_RDM_NET_AT, 0x80)),
+                     DXS_DEVICE_MALFORMED);
+    assert_int_equal(board_deliver(b, LINK, answer), DXS_PASS);
+}
+
+static void the_lock_holds_back_a_set_for_sub_devices_but_no_get(void **state)
+{
+    enum { CLASS_AT = 21 };
+    const sample request = sample_artnet(CONSOLE, NODE, ART_OP_RDM_SUB, 32);
+    board *b = *state;
+
+    board_link(b, LINK, NULL);
+    b->settings.locked = true;
+    dxs_switch_configure(b->sw, b->now, &b->settings);
+    assert_int_equal(board_take(b, with_payload(request, CLASS_AT, RDM_SET)), DXS_LOCKED);
+    assert_int_equal(board_take(b, with_payload(request, CLASS_AT, RDM_GET)), DXS_PASS);
+}
+
+static void ping_allows_echoes_over_ipv6_and_no_other_icmp(void **state)
+{
+    enum { ECHO = 128, REDIRECT = 137 };
+    board *b = *state;
+
+    board_link(b, LINK, NULL);
+    assert_int_equal(board_take(b, sample_icmp6(CONSOLE, ECHO, 0)), DXS_NOT_LIGHTING);
+    assert_true(dxs_switch_allow(&b->settings, "ping", 4));
+    dxs_switch_configure(b->sw, b->now, &b->settings);
+    assert_int_equal(board_take(b, sample_icmp6(CONSOLE, ECHO, 1)), DXS_PASS);
+    assert_int_equal(board_take(b, sample_icmp6(CONSOLE, REDIRECT, 0)), DXS_NOT_LIGHTING);
+}
+
+static void allowing_stops_at_the_limits(void **state)
+{
+    static const char too_long[] = "udp:00000000009000";
+    dxs_switch_settings settings = {0};
+
+    (void)state;
+    assert_false(dxs_switch_allow(&settings, too_long, strlen(too_long)));
+    for (size_t i = 0; i < DXS_ALLOWED_MAX; i++)
+        assert_true(dxs_switch_allow(&settings, "udp:9", 5));
+    assert_false(dxs_switch_allow(&settings, "ping", 4));
+    assert_int_equal(settings.allowed_count, DXS_ALLOWED_MAX);
+}
+
+#define switch_test(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        switch_test(a_device_advertises_only_its_own_mac_address),
+        switch_test(a_device_sends_no_rdm_that_is_short_or_has_too_high_a_net),
+        switch_test(the_lock_holds_back_a_set_for_sub_devices_but_no_get),
+        switch_test(ping_allows_echoes_over_ipv6_and_no_other_icmp),
+        cmocka_unit_test(allowing_stops_at_the_limits)};
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
