@@ -62,5 +62,5 @@ void fuzz_prepare(void)
         "\xef\xbb\xbfKey=a\r\nTAP=dmx0\r\ntap_address=2.0.0.1/8\r\nlisten=26454\r\ndscp=ef\r\n"
         "max-age=1.5 s\r\nrekey=10min\r\nmax-links=9\r\nstate=s\r\nno-discovery=yes\r\n");
     seed_text("key=a\nudp-listen=127.0.0.1:6454\nudp-send=127.0.0.2\nudp-source=127.0.0.3\n"
-              "listen=[::1]:26454\ndiscovery=off\n");
+              "listen=[::1]:0\ndiscovery=off\n");
 }

@@ -50,7 +50,8 @@ def fuzz(program, work, seconds, flags=()):
     corpus.mkdir(parents=True, exist_ok=True)
     (work / "found").mkdir(exist_ok=True)
     command = [program, corpus, f"-dict={dictionary}", f"-artifact_prefix={work}/found/{name}-",
-               "-max_len=5000", "-timeout=0", "-print_final_stats=1", *flags]
+               "-max_len=5000", "-timeout=0", "-report_slow_units=99999", "-print_final_stats=1",
+               *flags]
     environment = {**os.environ, "DMXSEAL_FUZZ_SEEDS": str(corpus)}
     with log.open("w") as output:
         with subprocess.Popen(command, stderr=output, env=environment) as process:
