@@ -61,12 +61,26 @@ static size_t flood(dxs_switch *sw, uint64_t now, const dxs_view *view)
     return count;
 }
 
+/* Levels for one station also go to the devices that have no address to be sent them at. */
+static size_t addressee_and_listeners(dxs_switch *sw, int link, const dxs_view *view)
+{
+    const size_t audience = dxs_audience_of(sw, view);
+    size_t count = 0;
+
+    for (size_t i = 0; i < audience; i++)
+        if (sw->route[i] == link || dxs_peer_only_listens(&sw->peers[sw->route[i]]))
+            sw->route[count++] = sw->route[i];
+    return count;
+}
+
 static size_t choose_links(dxs_switch *sw, uint64_t now, const dxs_view *view)
 {
     const int link = link_of_addressee(sw, now, view);
 
     if (link == DMXSEAL_NO_LINK)
         return view->has_levels ? dxs_audience_of(sw, view) : flood(sw, now, view);
+    if (view->has_levels && sw->had_listener)
+        return addressee_and_listeners(sw, link, view);
     sw->route[0] = (uint16_t)link;
     return dxs_peer_takes(&sw->peers[link], view) ? 1 : 0;
 }

@@ -92,7 +92,8 @@ struct dxs_switch {
     uint64_t salt, started_ms;
     uint8_t mac[ETHERNET_MAC_SIZE];
     uint32_t epoch;
-    size_t peer_end; /* Past the highest link that has been up. */
+    size_t peer_end;   /* Past the highest link that has been up. */
+    bool had_listener; /* Until then, unicast levels need no search for one. */
 
     bool port_up, live;
     uint64_t listen_until_ms, probe_ms, probed_ms, suspected_ms;
@@ -143,6 +144,11 @@ static inline void dxs_set_bit(uint8_t *bits, size_t index)
 static inline bool dxs_peer_serves(const dxs_peer *peer)
 {
     return peer->up && !peer->quiet && !peer->standby && !peer->rival;
+}
+
+static inline bool dxs_peer_only_listens(const dxs_peer *peer)
+{
+    return !peer->full && peer->rights.subnet_count == 0;
 }
 
 static inline void dxs_emit(const dxs_switch *sw, const uint8_t *frame, size_t size)

@@ -100,6 +100,7 @@ static void describe(dxs_switch *sw, uint64_t now, size_t link, const dmxseal_li
     peer->wants = info->profile.wants;
     if (credential != NULL)
         peer->rights = *credential;
+    sw->had_listener |= dxs_peer_only_listens(peer);
     dxs_audience_update(sw, link);
     dxs_groups_refresh(sw, now);
 }

@@ -257,6 +257,22 @@ static void with_no_addresses_a_device_only_listens(void **state)
     SAYS(SPARE_LINK, with_byte(nobody, IP_AT + IP4_SOURCE_AT, 0), DXS_DEVICE_ADDRESS);
 }
 
+static void a_listener_stays_lit_when_the_addressee_speaks(void **state)
+{
+    dmxseal_credential rights = credential_for(1, 0);
+    board *b = *state;
+
+    rights.subnet_count = 0;
+    board_link(b, SPARE_LINK, &rights);
+    board_link(b, 3, NULL);
+    SAYS(READER_LINK, sample_reply(READER, 1), DXS_PASS);
+    SAYS(3, sample_reply(STRANGER, 1), DXS_PASS);
+    HEARD(sample_artdmx(CONSOLE, READER, 1), TO_READER | 1U << SPARE_LINK);
+    HEARD(sample_artdmx(CONSOLE, STRANGER, 1), 1U << 3 | 1U << SPARE_LINK);
+    HEARD(sample_artdmx(CONSOLE, STRANGER, 2), 1U << 3);
+    HEARD(sample_artrdm(CONSOLE, READER, 1, RDM_GET), TO_READER);
+}
+
 static void foreign_ports_are_blanked_and_the_checksum_mended(void **state)
 {
     sample reply = with_payload(sample_reply(READER, 1), ART_REPLY_PORT_TYPES_AT + 1, 0xc0);
@@ -490,6 +506,7 @@ int main(void)
         TEST(inner_addresses_must_be_its_own),
         TEST(neighbour_discovery_keeps_to_its_addresses),
         TEST(with_no_addresses_a_device_only_listens),
+        TEST(a_listener_stays_lit_when_the_addressee_speaks),
         TEST(foreign_ports_are_blanked_and_the_checksum_mended),
         TEST(the_console_beats_a_device_across_restarts_until_it_is_silent),
         TEST(a_device_takes_anothers_names_only_with_its_address_and_in_its_absence),
