@@ -93,6 +93,14 @@ static bool stands_for_another(const dxs_switch *sw, const dxs_peer *peer, const
     return false;
 }
 
+/* A device that has merely been silent must be able to speak again. So another, whose key lacks the
+ * address that went with the name, may use the name but does not come to hold it. */
+static bool is_only_lent(const dxs_station *station, const dxs_peer *peer, uint64_t now)
+{
+    return station->holder == DXS_HELD_BY_DEVICE && !is_live(station, now) &&
+           !is_held_by(station, peer) && !dxs_rights_own(&peer->rights, station->ip);
+}
+
 static bool grant(dxs_switch *sw, uint64_t now, int link, const dxs_view *view, name claimed)
 {
     dxs_peer *peer = &sw->peers[link];
@@ -101,6 +109,8 @@ static bool grant(dxs_switch *sw, uint64_t now, int link, const dxs_view *view, 
 
     if (station == NULL)
         return false;
+    if (is_only_lent(station, peer, now))
+        return true;
     if (!is_live(station, now) || !is_held_by(station, peer)) {
         peer->claims++;
         sw->state.unsaved = true;

@@ -348,6 +348,20 @@ static void a_device_takes_anothers_names_only_with_its_address_and_in_its_absen
     SAYS(3, twin, DXS_DEVICE_CLAIM);
 }
 
+static void using_a_silent_devices_mac_does_not_lock_it_out(void **state)
+{
+    const sample borrowed = with_byte(sample_reply(SENDER, 2), SENDER_MAC_END, READER);
+    const dmxseal_credential narrow = credential_for(2, SENDER);
+    board *b = *state;
+
+    board_link(b, SENDER_LINK, &narrow);
+    SAYS(READER_LINK, sample_reply(READER, 1), DXS_PASS);
+    board_wait(b, 61000);
+    SAYS(SENDER_LINK, borrowed, DXS_PASS); /* It may be the same gear, moved and readdressed. */
+    SAYS(READER_LINK, sample_arp(READER, CONSOLE), DXS_PASS);
+    SAYS(SENDER_LINK, borrowed, DXS_DEVICE_CLAIM);
+}
+
 static void after_a_restart_a_device_has_time_to_come_back_to_its_names(void **state)
 {
     static uint8_t stored[DXS_CLAIMS_SIZE_MAX];
@@ -499,6 +513,7 @@ int main(void)
         TEST(a_device_hears_nothing_that_was_not_fully_parsed),
         TEST(no_short_cut_in_routing_passes_the_rights),
         TEST(odd_headers_and_fields_are_refused),
+        TEST(using_a_silent_devices_mac_does_not_lock_it_out),
         TEST(after_a_restart_a_device_has_time_to_come_back_to_its_names),
         TEST(asking_for_more_gains_nothing_and_shows),
         TEST(a_device_says_only_replies_and_its_own_levels),
