@@ -217,7 +217,7 @@ static dxs_ruling judge_lighting(const dmxseal_credential *rights, const dxs_vie
     return ruling;
 }
 
-static dxs_ruling judge_arp(const dxs_view *view)
+static dxs_ruling judge_arp(const dxs_view *view, dxs_inner *inner)
 {
     const uint8_t *arp = view->layers.network;
     const uint16_t operation = load_be16(arp + ARP_OPERATION_AT);
@@ -226,6 +226,9 @@ static dxs_ruling judge_arp(const dxs_view *view)
         return DXS_DEVICE_KIND;
     if (memcmp(arp + ARP_SENDER_MAC_AT, dxs_view_sender(view), ETHERNET_MAC_SIZE) != 0)
         return DXS_DEVICE_CLAIM;
+    /* A question from no address says "this one is about to be mine". */
+    if (dxs_ip_is_zero(view->packet.source.ip))
+        memcpy(inner->ips[inner->ip_count++], view->packet.destination.ip, sizeof inner->ips[0]);
     return DXS_PASS;
 }
 
@@ -244,7 +247,6 @@ static dxs_ruling judge_neighbour(const dxs_view *view, dxs_inner *inner)
         if (at[0] != ND_NONCE && memcmp(at + 2, dxs_view_sender(view), ETHERNET_MAC_SIZE) != 0)
             return DXS_DEVICE_CLAIM;
     }
-    /* A question from no address says "this one is about to be mine". */
     if (message[0] == ND_ANSWER || dxs_ip_is_zero(view->packet.source.ip))
         memcpy(inner->ips[inner->ip_count++], message + ND_TARGET_AT, sizeof inner->ips[0]);
     return DXS_PASS;
@@ -285,7 +287,7 @@ dxs_ruling dxs_rights_may_say(const dmxseal_credential *rights, const dxs_view *
     if (view->kind == DXS_VIEW_LIGHTING)
         ruling = judge_lighting(rights, view, inner);
     else
-        ruling = view->kind == DXS_VIEW_ARP ? judge_arp(view) : judge_neighbour(view, inner);
+        ruling = view->kind == DXS_VIEW_ARP ? judge_arp(view, inner) : judge_neighbour(view, inner);
     if (ruling != DXS_PASS)
         return ruling;
     if (rights->subnet_count == 0 || !may_use(rights, view->packet.source.ip))

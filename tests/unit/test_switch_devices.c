@@ -229,6 +229,17 @@ static void inner_addresses_must_be_its_own(void **state)
     assert_memory_equal(b->out.frame, reply.bytes, reply.size);
 }
 
+/* A host that hears such a probe while it starts gives up its address (RFC 5227). */
+static void a_device_probes_only_for_its_own_addresses(void **state)
+{
+    sample probe = sample_arp(READER, CONSOLE);
+    board *b = *state;
+
+    store_be32(probe.bytes + IP_AT + ARP_SENDER_IP_AT, 0);
+    SAYS(READER_LINK, probe, DXS_DEVICE_ADDRESS);
+    SAYS(READER_LINK, with_byte(probe, IP_AT + ARP_TARGET_IP_AT + 3, READER), DXS_PASS);
+}
+
 static void neighbour_discovery_keeps_to_its_addresses(void **state)
 {
     dmxseal_credential rights = credential_for(1, 0);
@@ -519,6 +530,7 @@ int main(void)
         TEST(a_device_says_only_replies_and_its_own_levels),
         TEST(what_a_receiver_could_read_another_way_is_refused),
         TEST(inner_addresses_must_be_its_own),
+        TEST(a_device_probes_only_for_its_own_addresses),
         TEST(neighbour_discovery_keeps_to_its_addresses),
         TEST(with_no_addresses_a_device_only_listens),
         TEST(a_listener_stays_lit_when_the_addressee_speaks),
