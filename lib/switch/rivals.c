@@ -130,10 +130,11 @@ void dxs_rivals_decide(dxs_switch *sw, uint64_t now)
     survey_links(sw);
     if (sw->state.loop)
         sw->looped_ms = now;
-    sw->state.standby = false;
+    sw->state.standby = sw->overlap = false;
     for (size_t i = 0; i < DXS_RIVALS_MAX; i++) {
         const dxs_rival *rival = &sw->rivals[i];
 
+        sw->overlap |= rival->present && rival->full && rival->forwarding;
         if (rival->present && rival->covers_us && outranks_us(sw, rival)) {
             sw->state.standby = true;
             memcpy(sw->state.rival, rival->instance, DMXSEAL_ID_SIZE);

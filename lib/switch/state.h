@@ -96,6 +96,7 @@ struct dxs_switch {
     bool had_listener; /* Until then, unicast levels need no search for one. */
 
     bool port_up, live;
+    bool overlap; /* Another full member forwards here, so frames inside may be a device's. */
     uint64_t listen_until_ms, probe_ms, probed_ms, suspected_ms;
     size_t served_cursor, relearn_cursor;
     uint64_t relearn_ms, looped_ms;

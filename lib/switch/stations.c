@@ -91,7 +91,7 @@ static dxs_station *learn(dxs_switch *sw, uint64_t now, int link, dxs_name_kind 
         station->seen_ms = now;
         return NULL;
     }
-    if (link == DMXSEAL_NO_LINK && !sw->state.forwarding) {
+    if (link == DMXSEAL_NO_LINK && (!sw->state.forwarding || sw->overlap)) {
         if (live && station->holder != DXS_HELD_INSIDE && station->holder != DXS_OVERHEARD)
             return NULL;
         holder = was_trusted ? DXS_HELD_INSIDE : DXS_OVERHEARD;

@@ -194,6 +194,28 @@ static void after_a_loop_no_gateway_announces_its_own_sides_gear(void **state)
     board_free(stage);
 }
 
+static void what_the_standby_put_out_during_a_stall_is_not_held_against_a_device(void **state)
+{
+    const dmxseal_credential rights = credential_for(1, 9);
+    board *stalled = board_forwarding(1, NULL);
+    board *spare = board_listening(2, NULL, true);
+
+    (void)state;
+    board_link(stalled, TO_STAGE, &rights);
+    board_link(spare, TO_STAGE, &rights);
+    run_cabled(stalled, spare, 500);
+    assert_int_equal(board_deliver(stalled, TO_STAGE, sample_reply(9, 1)), DXS_PASS);
+    board_wait(spare, 400);
+    stalled->now += 400;
+    hand_over(spare, stalled);
+    board_take(stalled, sample_arp(9, CONSOLE));
+    run_cabled(stalled, spare, 200);
+    assert_true(state_of(stalled)->forwarding && state_of(spare)->standby);
+    assert_int_equal(board_deliver(stalled, TO_STAGE, sample_reply(9, 1)), DXS_PASS);
+    board_free(stalled);
+    board_free(spare);
+}
+
 static void a_spare_cable_stops_the_link_until_it_is_pulled(void **state)
 {
     const dmxseal_credential rights = credential_for(1, NODE);
@@ -350,6 +372,7 @@ int main(void)
         cmocka_unit_test(a_standby_takes_over_and_announces_nodes_it_never_heard),
         cmocka_unit_test(losing_the_outside_hands_over_at_once_and_for_good),
         cmocka_unit_test(a_standby_does_not_take_a_devices_echo_for_a_console),
+        cmocka_unit_test(what_the_standby_put_out_during_a_stall_is_not_held_against_a_device),
         cmocka_unit_test(a_spare_cable_stops_the_link_until_it_is_pulled),
         cmocka_unit_test(gear_first_seen_through_a_cable_is_not_held_against_its_device),
         cmocka_unit_test(after_a_loop_no_gateway_announces_its_own_sides_gear),
