@@ -11,7 +11,7 @@ enum {
     LISTED_MAX = 4096 /* A larger set stands for "everything", and would flood a switch's table. */
 };
 
-void dxs_groups_refresh(dxs_switch *sw, uint64_t now)
+void dxs_groups_extend(dxs_switch *sw, uint64_t now)
 {
     const uint64_t earliest = sw->joined_ms + ROUND_GAP_MS;
 
@@ -21,12 +21,18 @@ void dxs_groups_refresh(dxs_switch *sw, uint64_t now)
         sw->join_ms = earliest > now ? earliest : now;
 }
 
+void dxs_groups_refresh(dxs_switch *sw, uint64_t now)
+{
+    sw->rejoin_ms = now;
+    dxs_groups_extend(sw, now);
+}
+
 void dxs_groups_note_sync(dxs_switch *sw, uint64_t now, uint16_t sync_address)
 {
     if (sync_address == 0 || dxs_bit(sw->sync_addresses, sync_address))
         return;
     dxs_set_bit(sw->sync_addresses, sync_address);
-    dxs_groups_refresh(sw, now);
+    dxs_groups_extend(sw, now);
 }
 
 /* Lists the sACN universes that are in both sets, unless both are too large to list. */
@@ -74,17 +80,26 @@ static void join(const dxs_switch *sw, uint16_t universe, bool ipv6)
     dxs_emit(sw, frame, dxs_frame_join(frame, sw->mac, NULL, group.ip));
 }
 
+static void begin_round(dxs_switch *sw, uint64_t now)
+{
+    if (now >= sw->rejoin_ms) {
+        memset(sw->joined, 0, sizeof sw->joined);
+        sw->rejoin_ms = now + ROUND_MS;
+    }
+    list_groups(sw);
+    sw->join_cursor = 1;
+    sw->join_again = false;
+}
+
 static void join_some(dxs_switch *sw, uint64_t now)
 {
     size_t joined = 0;
 
-    if (sw->join_cursor == 0) {
-        list_groups(sw);
-        sw->join_cursor = 1;
-        sw->join_again = false;
-    }
+    if (sw->join_cursor == 0)
+        begin_round(sw, now);
     for (; sw->join_cursor <= UINT16_MAX && joined < DXS_BURST_MAX; sw->join_cursor++) {
-        if (dxs_bit(sw->joins, sw->join_cursor)) {
+        if (dxs_bit(sw->joins, sw->join_cursor) && !dxs_bit(sw->joined, sw->join_cursor)) {
+            dxs_set_bit(sw->joined, sw->join_cursor);
             join(sw, (uint16_t)sw->join_cursor, false);
             join(sw, (uint16_t)sw->join_cursor, true);
             joined++;
@@ -94,7 +109,7 @@ static void join_some(dxs_switch *sw, uint64_t now)
     if (sw->join_cursor > UINT16_MAX) {
         sw->join_cursor = 0;
         sw->joined_ms = now;
-        sw->join_ms = now + (sw->join_again ? ROUND_GAP_MS : ROUND_MS);
+        sw->join_ms = sw->join_again ? now + ROUND_GAP_MS : sw->rejoin_ms;
     }
 }
 

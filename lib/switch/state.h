@@ -102,10 +102,11 @@ struct dxs_switch {
     uint64_t relearn_ms, looped_ms;
     dxs_rival rivals[DXS_RIVALS_MAX];
 
-    uint64_t advertise_ms, join_ms, joined_ms;
+    uint64_t advertise_ms, join_ms, joined_ms, rejoin_ms;
     uint32_t join_cursor; /* 0 between rounds. */
     bool join_again;
     uint8_t joins[65536 / 8], sync_addresses[65536 / 8];
+    uint8_t joined[65536 / 8]; /* Since the last round that joined them all. */
     uint8_t lighting_vlans[DXS_VLANS / 8];
 
     uint32_t watched_key; /* Plus 1, so that 0 is none. */
@@ -217,8 +218,9 @@ void dxs_rivals_suspect(dxs_switch *sw, uint64_t now);
 void dxs_rivals_tick(dxs_switch *sw, uint64_t now);
 uint64_t dxs_rivals_deadline(const dxs_switch *sw);
 
-/* groups.c */
+/* groups.c. Refresh joins every group again, and extend only those that are new. */
 void dxs_groups_refresh(dxs_switch *sw, uint64_t now);
+void dxs_groups_extend(dxs_switch *sw, uint64_t now);
 void dxs_groups_note_sync(dxs_switch *sw, uint64_t now, uint16_t sync_address);
 void dxs_groups_tick(dxs_switch *sw, uint64_t now);
 

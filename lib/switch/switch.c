@@ -102,7 +102,7 @@ static void describe(dxs_switch *sw, uint64_t now, size_t link, const dmxseal_li
         peer->rights = *credential;
     sw->had_listener |= dxs_peer_only_listens(peer);
     dxs_audience_update(sw, link);
-    dxs_groups_refresh(sw, now);
+    dxs_groups_extend(sw, now);
 }
 
 void dxs_switch_link(dxs_switch *sw, uint64_t now, int link, dmxseal_event_kind event,

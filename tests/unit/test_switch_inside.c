@@ -349,6 +349,25 @@ static void groups_are_joined_for_devices_and_again_when_asked(void **state)
     board_free(b);
 }
 
+static void a_restless_device_cannot_keep_every_group_being_joined(void **state)
+{
+    const dmxseal_credential steady = credential_for(300, NODE);
+    const dmxseal_credential restless = credential_for(1, 9);
+    const dmxseal_universes nothing = {0};
+    board *b = board_forwarding(9, NULL);
+
+    (void)state;
+    board_link(b, 0, &steady);
+    board_link(b, 1, &restless);
+    for (int i = 0; i < 110; i++) {
+        board_event(b, 1, DMXSEAL_EVENT_PROFILE, &restless, i % 2 ? &nothing : NULL);
+        board_wait(b, 200);
+    }
+    assert_int_equal(joins_of(b, 300), 2);
+    assert_int_equal(joins_of(b, 1), 2);
+    board_free(b);
+}
+
 static void a_device_gateway_joins_what_it_may_send(void **state)
 {
     dmxseal_credential rights = credential_for(1, NODE);
@@ -379,6 +398,7 @@ int main(void)
         cmocka_unit_test(only_a_gateway_whose_rights_are_covered_stands_by),
         cmocka_unit_test(probes_never_cross_and_damaged_ones_do_no_harm),
         cmocka_unit_test(groups_are_joined_for_devices_and_again_when_asked),
+        cmocka_unit_test(a_restless_device_cannot_keep_every_group_being_joined),
         cmocka_unit_test(a_device_gateway_joins_what_it_may_send),
     };
 
