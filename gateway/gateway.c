@@ -11,6 +11,7 @@
 #include "gateway/links.h"
 #include "gateway/log.h"
 #include "gateway/os/clock.h"
+#include "gateway/os/notify.h"
 #include "gateway/os/privileges.h"
 #include "gateway/ports.h"
 #include "gateway/requests.h"
@@ -259,11 +260,14 @@ static void end_turn(struct gateway *gateway)
 
 static void run(struct gateway *gateway)
 {
+    struct notifier *notifier = notify_ready(gateway->loop);
+
     log_start();
     while (!gateway->stopping) {
         end_turn(gateway);
         event_base_loop(gateway->loop, EVLOOP_ONCE);
     }
+    notify_stopping(notifier);
     settings_finish(gateway);
     store_finish(gateway->store, gateway->sw, clock_now());
     log_line(LOG_GATEWAY, "stopped");
