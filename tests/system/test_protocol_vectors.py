@@ -1,7 +1,6 @@
 """The vectors of docs/protocol.md, against the library and against an independent Noise."""
 import hashlib
 import hmac
-import re
 import struct
 import subprocess
 
@@ -17,19 +16,13 @@ from dissononce.processing.impl.handshakestate import HandshakeState
 from dissononce.processing.impl.symmetricstate import SymmetricState
 from dissononce.processing.modifiers.psk import PSKPatternModifier
 
-from harness import BUILD, ROOT
-
-DOCUMENT = ROOT / "docs" / "protocol.md"
+from harness import BUILD
+from harness.vectors import documented, parse
 
 
 @pytest.fixture(scope="module")
 def vectors():
-    block = DOCUMENT.read_text().split("```vectors\n")[1].split("```")[0]
-    return parse(re.sub(r"\n +", "", block))
-
-
-def parse(text):
-    return {name: bytes.fromhex(digits) for name, digits in map(str.split, text.splitlines())}
+    return documented()
 
 
 def derive(key, info):

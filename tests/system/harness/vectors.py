@@ -1,0 +1,13 @@
+"""The test vectors of docs/protocol.md."""
+import re
+
+from . import ROOT
+
+
+def parse(text):
+    return {name: bytes.fromhex(digits) for name, digits in map(str.split, text.splitlines())}
+
+
+def documented():
+    block = (ROOT / "docs/protocol.md").read_text().split("```vectors\n")[1].split("```")[0]
+    return parse(re.sub(r"\n +", "", block))
