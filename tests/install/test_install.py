@@ -1,13 +1,11 @@
 """An installed copy works, and the library is what its headers promise."""
-import os
 import re
 import shlex
-import subprocess
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from running import ROOT, run
+
 HEADERS = sorted((ROOT / "include/dmxseal").glob("*.h"))
 LANGUAGES = {"c": ["cc", "-std=c11", "-x", "c"], "c++": ["c++", "-std=c++11", "-x", "c++"]}
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
@@ -31,13 +29,6 @@ int main(void)
 """
 
 
-def run(*words, stdin=None, cwd=ROOT, **environment):
-    result = subprocess.run([str(word) for word in words], input=stdin, cwd=cwd, text=True,
-                            env={**os.environ, **environment}, capture_output=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
 def symbols(*nm_arguments):
     """Maps each name to nm's letter for its kind."""
     lines = run("nm", "--portability", *nm_arguments).splitlines()
@@ -47,18 +38,6 @@ def symbols(*nm_arguments):
 def public_functions():
     text = "".join(header.read_text() for header in HEADERS)
     return set(re.findall(r"^DMXSEAL_API\b[^;(]*\b(dmxseal_\w+)\(", text, re.MULTILINE))
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    stage = tmp_path_factory.mktemp("stage")
-    run("make", "install", "BUILD=build/release", "PREFIX=/opt/lights", f"DESTDIR={stage}")
-    return stage / "opt/lights"
-
-
-@pytest.fixture(scope="module")
-def libdir(prefix):
-    return next(prefix.rglob("libdmxseal.a")).parent
 
 
 def pkg_config(libdir, *options):
