@@ -16,10 +16,24 @@ static size_t vlan_of(const dxs_view *view)
     return load_be16(view->packet.frame + ETHERNET_HEADER_SIZE) % DXS_VLANS;
 }
 
-/* A key names no VLAN, so a device may use those on which trusted gear sends lighting. */
-static bool is_on_lighting_vlan(const dxs_switch *sw, const dxs_view *view)
+static bool finds_addresses(const dxs_view *view)
 {
-    return vlan_of(view) == 0 || dxs_bit(sw->lighting_vlans, vlan_of(view));
+    return view->kind == DXS_VIEW_ARP || view->kind == DXS_VIEW_NEIGHBOUR;
+}
+
+/* A key names no VLAN, so a device may use those on which trusted gear sends lighting. It may also
+ * answer where it was asked for, since unicast lighting cannot begin before that. */
+static bool is_on_open_vlan(const dxs_switch *sw, const dxs_view *view)
+{
+    return vlan_of(view) == 0 || dxs_bit(sw->lighting_vlans, vlan_of(view)) ||
+           (finds_addresses(view) && dxs_bit(sw->asked_vlans, vlan_of(view)));
+}
+
+/* For a packet on its way to a device. */
+static void note_question(dxs_switch *sw, const dxs_view *view)
+{
+    if (view->layers.tags == 1 && finds_addresses(view))
+        dxs_set_bit(sw->asked_vlans, vlan_of(view));
 }
 
 static void note_vlan(dxs_switch *sw, const dxs_view *view)
@@ -118,7 +132,7 @@ static dxs_ruling take_in(dxs_switch *sw, uint64_t now, const dxs_view *view)
     if (repeated)
         dxs_rivals_suspect(sw, now);
     if (ours != NULL &&
-        (dxs_rights_may_say(ours, view, &inner) != DXS_PASS || !is_on_lighting_vlan(sw, view)))
+        (dxs_rights_may_say(ours, view, &inner) != DXS_PASS || !is_on_open_vlan(sw, view)))
         return view->kind == DXS_VIEW_LIGHTING ? DXS_BEYOND_KEY : DXS_UNWANTED;
     return DXS_PASS;
 }
@@ -139,6 +153,9 @@ dxs_ruling dxs_switch_from_inside(dxs_switch *sw, uint64_t now, const dmxseal_pa
         return dxs_count(sw, now, NULL, DXS_UNWANTED);
     if (view.has_levels)
         dxs_groups_note_sync(sw, now, view.levels.sync_address);
+    for (size_t i = 0; finds_addresses(&view) && i < route->count; i++)
+        if (!sw->peers[route->links[i]].full)
+            note_question(sw, &view);
     return DXS_PASS;
 }
 
@@ -166,9 +183,11 @@ static dxs_ruling admit(dxs_switch *sw, uint64_t now, int link, const dxs_view *
     if (peer->full) {
         dxs_stations_learn(sw, now, link, view);
         note_vlan(sw, view);
+        if (sw->settings.credential != NULL)
+            note_question(sw, view);
         return DXS_PASS;
     }
-    if (!is_on_lighting_vlan(sw, view))
+    if (!is_on_open_vlan(sw, view))
         return DXS_NOT_TRUSTED;
     return dxs_claims_judge(sw, now, link, view, &inner);
 }

@@ -107,7 +107,7 @@ struct dxs_switch {
     bool join_again;
     uint8_t joins[65536 / 8], sync_addresses[65536 / 8];
     uint8_t joined[65536 / 8]; /* Since the last round that joined them all. */
-    uint8_t lighting_vlans[DXS_VLANS / 8];
+    uint8_t lighting_vlans[DXS_VLANS / 8], asked_vlans[DXS_VLANS / 8];
 
     uint32_t watched_key; /* Plus 1, so that 0 is none. */
     uint16_t watched_count;

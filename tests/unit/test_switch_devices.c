@@ -463,6 +463,27 @@ static void send_honestly(void *context, const dmxseal_packet *packet, uint64_t 
     pair->passed++;
 }
 
+/* The console sends nothing but unicast levels, which wait for the answer. */
+static void a_device_answers_arp_on_a_vlan_that_has_no_lighting_yet(void **state)
+{
+    const dmxseal_credential reader = credential_for(1, READER);
+    const sample question = with_tag(sample_arp(CONSOLE, READER), 5);
+    const sample answer = with_byte(sample_arp(READER, CONSOLE), IP_AT + 7, ARP_ANSWER);
+    board *stage = board_forwarding(1, &reader);
+    board *b = *state;
+
+    board_link(stage, 0, NULL);
+    board_event(b, SENDER_LINK, DMXSEAL_EVENT_DOWN, NULL, NULL);
+    HEARD(with_tag(sample_arp(CONSOLE, STRANGER), 6), 0);
+    HEARD(question, TO_READER);
+    assert_int_equal(board_deliver(stage, 0, question), DXS_PASS);
+    assert_int_equal(board_take(stage, with_tag(answer, 5)), DXS_PASS);
+    SAYS(READER_LINK, with_tag(answer, 5), DXS_PASS);
+    SAYS(READER_LINK, with_tag(answer, 6), DXS_NOT_TRUSTED);
+    SAYS(READER_LINK, with_tag(sample_reply(READER, 1), 5), DXS_NOT_TRUSTED);
+    board_free(stage);
+}
+
 static void real_gear_behind_an_honest_device_is_never_refused(void **state)
 {
     static const dmxseal_credential wide = {
@@ -540,6 +561,7 @@ int main(void)
         TEST(claiming_a_silent_nodes_mac_does_not_draw_off_its_light),
         TEST(a_flood_of_names_stops_at_the_quota),
         TEST(a_node_with_no_ethernet_looks_like_any_other),
+        TEST(a_device_answers_arp_on_a_vlan_that_has_no_lighting_yet),
         TEST(real_gear_behind_an_honest_device_is_never_refused),
         TEST(no_damaged_packet_carries_levels_past_the_rights),
     };
