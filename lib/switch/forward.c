@@ -233,6 +233,8 @@ static dxs_ruling put_out(dxs_switch *sw, uint64_t now, dxs_peer *peer, const dx
     }
     if (out->frame == NULL && !dxs_native_frame(sw, now, peer, out))
         return DXS_UNFIT;
+    if (sw->settings.credential != NULL)
+        dxs_native_readdress(sw, out);
     if (view->kind == DXS_VIEW_QUERY)
         dxs_groups_refresh(sw, now);
     dxs_echo_put_out(sw, now, out);

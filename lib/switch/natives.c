@@ -3,6 +3,7 @@
 
 #include "base/address.h"
 #include "lighting/frames.h"
+#include "link/credential.h"
 
 /* Hosts repeat an unanswered ARP question after about a second. */
 enum { ASKED_AGAIN_MIN_MS = 200, ASKED_AGAIN_MAX_MS = 5000 };
@@ -50,6 +51,26 @@ static bool answers_for(dxs_peer *peer, uint64_t now, const uint8_t ip[16])
     if (!waiting)
         peer->asked_ms = now;
     return peer->sent_datagram || (waiting && waited >= ASKED_AGAIN_MIN_MS);
+}
+
+void dxs_native_name_ourselves(dxs_switch *sw)
+{
+    uint8_t bytes[DMXSEAL_CREDENTIAL_MAX];
+    uint8_t id[DMXSEAL_ID_SIZE];
+
+    dxs_credential_id(id, bytes, dxs_credential_encode(bytes, &sw->rights));
+    dxs_mac_of_id(sw->native_mac, id);
+}
+
+/* If our gear was off, the desk has answered for it with a MAC address that no station has. The
+ * gear hears a broadcast, and its answer to the console's next ARP question ends the mistake. */
+void dxs_native_readdress(dxs_switch *sw, dmxseal_packet *out)
+{
+    if (memcmp(out->frame, sw->native_mac, ETHERNET_MAC_SIZE) != 0 ||
+        out->frame_size > sizeof sw->scratch)
+        return;
+    out->frame = memmove(sw->scratch, out->frame, out->frame_size);
+    memcpy(sw->scratch, dxs_mac_broadcast, ETHERNET_MAC_SIZE);
 }
 
 static const dxs_peer *native_at(dxs_switch *sw, uint64_t now, const uint8_t ip[16])

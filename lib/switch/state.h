@@ -91,6 +91,7 @@ struct dxs_switch {
     uint64_t drops[DXS_RULING_COUNT];
     uint64_t salt, started_ms;
     uint8_t mac[ETHERNET_MAC_SIZE];
+    uint8_t native_mac[ETHERNET_MAC_SIZE]; /* What stands for our device key at a desk. */
     uint32_t epoch;
     size_t peer_end;   /* Past the highest link that has been up. */
     bool had_listener; /* Until then, unicast levels need no search for one. */
@@ -202,6 +203,9 @@ dxs_ruling dxs_claims_judge(dxs_switch *sw, uint64_t now, int link, const dxs_vi
 void dxs_native_mac(uint8_t mac[ETHERNET_MAC_SIZE], const dxs_peer *peer, const uint8_t ip[16]);
 bool dxs_native_frame(dxs_switch *sw, uint64_t now, const dxs_peer *peer, dmxseal_packet *out);
 bool dxs_native_answer_arp(dxs_switch *sw, uint64_t now, const dxs_view *view);
+/* These two are for a gateway with a device key, which the desk may take for a native member. */
+void dxs_native_name_ourselves(dxs_switch *sw);
+void dxs_native_readdress(dxs_switch *sw, dmxseal_packet *out);
 
 /* probes.c */
 void dxs_probe_send(dxs_switch *sw, uint64_t now);

@@ -61,6 +61,7 @@ void dxs_switch_configure(dxs_switch *sw, uint64_t now, const dxs_switch_setting
     if (settings->credential != NULL) {
         sw->rights = *settings->credential;
         sw->settings.credential = &sw->rights;
+        dxs_native_name_ourselves(sw);
     }
     dxs_groups_refresh(sw, now);
 }

@@ -1,5 +1,6 @@
 /* The desk's switch against devices that ignore their rights, and with devices that keep them. */
 #include "lighting/rdm.h"
+#include "link/credential.h"
 #include "tests/support/captures.h"
 #include "tests/support/switchboard.h"
 
@@ -484,6 +485,30 @@ static void a_device_answers_arp_on_a_vlan_that_has_no_lighting_yet(void **state
     board_free(stage);
 }
 
+/* While the node is off, the desk answers ARP for it as it would for firmware. */
+static void a_node_that_is_switched_on_late_gets_what_is_sent_to_its_gateways_mac(void **state)
+{
+    dmxseal_credential rights = credential_for(1, READER);
+    sample levels = sample_artdmx(CONSOLE, READER, 1);
+    uint8_t bytes[DMXSEAL_CREDENTIAL_MAX];
+    uint8_t id[DMXSEAL_ID_SIZE];
+
+    (void)state;
+    rights.name[0] = 'n';
+
+    board *b = board_forwarding(1, &rights);
+
+    board_link(b, 0, NULL);
+    SAYS(0, levels, DXS_PASS);
+    assert_memory_equal(b->out.frame, levels.bytes, levels.size);
+    dxs_credential_id(id, bytes, dxs_credential_encode(bytes, &rights));
+    dxs_mac_of_id(levels.bytes, id);
+    SAYS(0, levels, DXS_PASS);
+    memset(levels.bytes, 0xff, ETHERNET_MAC_SIZE);
+    assert_memory_equal(b->out.frame, levels.bytes, levels.size);
+    board_free(b);
+}
+
 static void real_gear_behind_an_honest_device_is_never_refused(void **state)
 {
     static const dmxseal_credential wide = {
@@ -562,6 +587,7 @@ int main(void)
         TEST(a_flood_of_names_stops_at_the_quota),
         TEST(a_node_with_no_ethernet_looks_like_any_other),
         TEST(a_device_answers_arp_on_a_vlan_that_has_no_lighting_yet),
+        TEST(a_node_that_is_switched_on_late_gets_what_is_sent_to_its_gateways_mac),
         TEST(real_gear_behind_an_honest_device_is_never_refused),
         TEST(no_damaged_packet_carries_levels_past_the_rights),
     };
