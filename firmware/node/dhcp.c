@@ -198,6 +198,14 @@ void dhcp_reconnect(dhcp_client *dhcp, uint64_t now)
     dhcp->tries = 0;
 }
 
+void dhcp_doubt(dhcp_client *dhcp, uint64_t now)
+{
+    if (dhcp->lease.ip != 0 && dhcp->tries >= REQUEST_TRIES)
+        start_over(dhcp, now);
+    else if (dhcp->lease.ip != 0 && dhcp->tries == 0)
+        dhcp_reconnect(dhcp, now);
+}
+
 void dhcp_decline(dhcp_client *dhcp, net_stack *net, uint64_t now)
 {
     dhcp->offered = dhcp->lease.ip;

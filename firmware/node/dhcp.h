@@ -22,6 +22,9 @@ void dhcp_take(dhcp_client *dhcp, net_stack *net, uint64_t now, const uint8_t *m
 /* The cable is back, perhaps in another network: asks any server at once. */
 void dhcp_reconnect(dhcp_client *dhcp, uint64_t now);
 
+/* The lease leads to no gateway: asks any server to confirm it, or drops it if none has. */
+void dhcp_doubt(dhcp_client *dhcp, uint64_t now);
+
 /* Gives the lease back, because someone else uses its address. */
 void dhcp_decline(dhcp_client *dhcp, net_stack *net, uint64_t now);
 

@@ -5,6 +5,7 @@
 /* RFC 3927 takes some seven seconds over its probes, which is too long for a dark stage. */
 enum { PROBES = 3, ANNOUNCEMENTS = 2, PROBE_MS = 150, DEFEND_MS = 10000 };
 enum { CONFLICTS_MAX = 10, CONFLICT_PAUSE_MS = 60000, DHCP_FIRST_MS = 2000 };
+enum { DOUBT_MS = 10000 };
 
 static const uint32_t link_local_first = 0xa9fe0100; /* 169.254.1.0 */
 static const uint32_t link_local_count = 254 * 256;
@@ -60,6 +61,7 @@ static void reconnect(outside_port *outside, uint64_t now)
     if (outside->settings->address_mode == NODE_DHCP && outside->net.address.ip == 0)
         outside->link_local_from = now + DHCP_FIRST_MS;
     dhcp_reconnect(&outside->dhcp, now);
+    outside->doubt_due = now + DOUBT_MS;
     begin_claim(outside, now, outside->claim);
 }
 
@@ -74,6 +76,10 @@ bool outside_tick(outside_port *outside, uint64_t now)
         return false;
     if (!was_connected)
         reconnect(outside, now);
+    if (now >= outside->doubt_due && outside->dhcp.lease.ip != outside->proven_ip) {
+        outside->doubt_due = now + DOUBT_MS;
+        dhcp_doubt(&outside->dhcp, now);
+    }
     if (outside->settings->address_mode == NODE_DHCP)
         dhcp_tick(&outside->dhcp, net, now);
 
@@ -168,8 +174,10 @@ bool outside_take(outside_port *outside, uint64_t now, uint8_t *frame, size_t si
 
 void outside_taken(outside_port *outside, uint64_t now, bool genuine)
 {
-    if (genuine)
+    if (genuine) {
         net_trust_sender(&outside->net, now);
+        outside->proven_ip = outside->net.address.ip;
+    }
     outside->net.sender_ip = 0;
 }
 

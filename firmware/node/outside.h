@@ -9,6 +9,8 @@ typedef struct {
     const node_settings *settings;
     dhcp_client dhcp;
     uint64_t link_local_from; /* Until then DHCP has the first chance. */
+    uint64_t doubt_due;
+    uint32_t proven_ip; /* Where a gateway last reached us. Any other lease may be false. */
     /* The address being probed for or defended (RFC 5227). */
     uint64_t claim_due, defended_until;
     uint32_t claim;

@@ -170,6 +170,32 @@ static void a_node_moved_to_another_network_drops_its_lease(void **state)
     assert_int_not_equal(address(), LEASED_IP);
 }
 
+/* Anyone can hand out an address at which no gateway can answer, with a lease that never ends. */
+static void a_lease_that_leads_to_no_gateway_is_kept_only_while_its_server_answers(void **state)
+{
+    (void)state;
+    start(NODE_DHCP, ACK);
+    venue_run(25000);
+    assert_int_equal(address(), LEASED_IP);
+    assert_int_equal(seen.dhcp[DISCOVER], 1);
+
+    start(NODE_DHCP, ACK);
+    venue_run(1000);
+    seen.answer = 0;
+    venue_run(25000);
+    assert_int_equal(address() >> 16, 0xa9fe);
+}
+
+static void a_lease_that_has_worked_outlasts_both_desk_and_server(void **state)
+{
+    (void)state;
+    start(NODE_DHCP, ACK);
+    venue_link(0)->member = NULL;
+    seen.answer = 0;
+    venue_run(45000);
+    assert_int_equal(address(), LEASED_IP);
+}
+
 static void a_leased_address_that_is_in_use_is_declined(void **state)
 {
     (void)state;
@@ -235,6 +261,8 @@ int main(void)
         cmocka_unit_test(false_arp_does_not_divert_a_live_link),
         cmocka_unit_test(a_lease_is_renewed_then_rebound_then_given_up),
         cmocka_unit_test(a_node_moved_to_another_network_drops_its_lease),
+        cmocka_unit_test(a_lease_that_leads_to_no_gateway_is_kept_only_while_its_server_answers),
+        cmocka_unit_test(a_lease_that_has_worked_outlasts_both_desk_and_server),
         cmocka_unit_test(a_leased_address_that_is_in_use_is_declined),
         cmocka_unit_test(a_link_local_address_is_probed_defended_once_and_then_left),
         cmocka_unit_test(mangled_frames_do_no_harm),
