@@ -198,14 +198,14 @@ static bool write_file(const struct store *store, const char *name, const void *
     return file_path(path, store->path, name, problem) && file_replace(path, bytes, size, problem);
 }
 
+/* Every id is offered, so that files lost since the start do not come back as a shorter list. */
 static bool write_orders(const struct store *store, struct problem *problem)
 {
     const struct store_write *write = &store->write;
-    const size_t revoked = write->revoked_to - write->revoked_from;
     const char *lock_text = lock_texts[write->locked];
 
-    return (revoked == 0 ||
-            revocations_add(store->path, store->revoked[write->revoked_from], revoked, problem)) &&
+    return (write->revoked_to == write->revoked_from ||
+            revocations_add(store->path, store->revoked[0], write->revoked_to, problem)) &&
            (!write->has_lock ||
             write_file(store, LOCK_FILE, lock_text, strlen(lock_text), problem));
 }

@@ -14,6 +14,8 @@
 #include "gateway/ledger.h"
 #include "gateway/revocations.h"
 #include "gateway/roster.h"
+#include "gateway/store.h"
+#include "tests/support/switchboard.h"
 
 static const uint8_t ids[3][DMXSEAL_ID_SIZE] = {{9, 9}, {1, 2, 3}, {5}};
 static const char folder[] = "."; /* The tests run in a scratch folder. */
@@ -193,6 +195,29 @@ static void either_file_mends_the_other(void **state)
     file_release(&whole);
 }
 
+static void expect_no_error(void *context, uint64_t ticket, const char *error)
+{
+    (void)context, (void)ticket;
+    assert_null(error);
+}
+
+static void a_gateway_whose_files_were_lost_writes_its_whole_list(void **state)
+{
+    struct store *store = store_open(NULL, folder, &problem);
+    board *b = board_forwarding(1, NULL);
+
+    (void)state;
+    assert_true(revocations_add(folder, ids[0], 2, &problem) && store_load(store, true, &problem));
+    remove_files();
+    store->on_written = expect_no_error;
+    store_revoke(store, ids[2]);
+    store_finish(store, b->sw, b->now);
+    store_close(store);
+    board_free(b);
+    assert_true(revocations_load(folder, &list, &problem));
+    assert_int_equal(list.count, 3);
+}
+
 static void a_newer_list_is_left_alone(void **state)
 {
     struct ledger_writer writer;
@@ -272,6 +297,7 @@ int main(void)
                                        TEST(a_kill_at_any_instant_loses_no_revocation),
                                        TEST(a_damaged_list_is_never_read_as_a_shorter_one),
                                        TEST(either_file_mends_the_other),
+                                       TEST(a_gateway_whose_files_were_lost_writes_its_whole_list),
                                        TEST(a_newer_list_is_left_alone),
                                        TEST(writers_at_the_same_time_lose_nothing),
                                        TEST(a_full_list_refuses_more_and_keeps_what_it_has),
