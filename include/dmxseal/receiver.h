@@ -75,7 +75,7 @@ DMXSEAL_API bool dmxseal_receiver_tick(dmxseal_receiver *receiver, uint64_t now)
  * before the first levels, and after a loss with DMXSEAL_LOSS_STOP. */
 DMXSEAL_API const uint8_t *dmxseal_receiver_levels(const dmxseal_receiver *receiver);
 
-/* Adds the universe and its sources' sync addresses to `set`, as far as there is room. */
+/* Adds the universe to `set`, if there is room. Gateways send sync packets unasked. */
 DMXSEAL_API void dmxseal_receiver_wants(const dmxseal_receiver *receiver, dmxseal_universes *set);
 
 /* ArtAddress's "cancel merge": the sender of the next levels is the only source until it stops. */

@@ -63,18 +63,13 @@ const uint8_t *dmxseal_receiver_levels(const dmxseal_receiver *receiver)
     return receiver->output ? (const uint8_t *)receiver->levels : NULL;
 }
 
-static void want(dmxseal_universes *set, dmxseal_protocol protocol, uint16_t universe)
-{
-    if (set->count < DMXSEAL_RANGES_MAX && universe_valid(protocol, universe) &&
-        !dmxseal_universes_contain(set, protocol, universe))
-        set->ranges[set->count++] = (dmxseal_range){(uint16_t)protocol, universe, universe};
-}
-
 void dmxseal_receiver_wants(const dmxseal_receiver *receiver, dmxseal_universes *set)
 {
-    want(set, (dmxseal_protocol)receiver->protocol, receiver->universe);
-    for (size_t i = 0; i < receiver->source_count; i++)
-        want(set, DMXSEAL_SACN, receiver->sources[i].sync_address);
+    const uint16_t universe = receiver->universe;
+
+    if (set->count < DMXSEAL_RANGES_MAX &&
+        !dmxseal_universes_contain(set, (dmxseal_protocol)receiver->protocol, universe))
+        set->ranges[set->count++] = (dmxseal_range){receiver->protocol, universe, universe};
 }
 
 void dmxseal_receiver_describe(const dmxseal_receiver *receiver, dmxseal_receiver_info *info)

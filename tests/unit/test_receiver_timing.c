@@ -106,8 +106,8 @@ static void sacn_sync_starts_with_its_first_packet_and_holds_only_its_source(voi
     assert_levels(stage->levels, 2, 5);
 
     dmxseal_receiver_wants(stage->receiver, &wants);
-    assert_int_equal(wants.count, 2);
-    assert_true(dmxseal_universes_contain(&wants, DMXSEAL_SACN, 7));
+    assert_int_equal(wants.count, 1);
+    assert_true(dmxseal_universes_contain(&wants, DMXSEAL_SACN, 1));
     assert_true(PLAY(stage, 1, SLOTS(3)));
 }
 
