@@ -73,7 +73,7 @@ def test_each_header_stands_alone(libdir, language):
 
 def test_the_shared_library_exports_the_public_api_and_nothing_else(libdir):
     exported = symbols("--dynamic", "--defined-only", libdir / "libdmxseal.so")
-    assert "dmxseal_key_parse" in exported
+    assert set((ROOT / "tests/frozen/v1/symbols.txt").read_text().split()) <= set(exported)
     assert set(exported) == public_functions()
 
 
