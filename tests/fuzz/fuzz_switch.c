@@ -1,11 +1,14 @@
-/* Frames and datagrams through a desk's switch, from its inside, another desk and two devices.
+/* Frames and datagrams through a desk's switch, from its inside, another desk and two devices, and
+ * through a device's own switch.
  * A device hears and sends only its own universes, uses only its own addresses, sends no command,
  * and cannot take the name of a console. The claims that are stored can be read again. */
-#include "switch/rights.h"
+#include "switch/switch.h"
+#include "switch/view.h"
 #include "tests/fuzz/support/samples.h"
 
 enum { INSIDE, FRAME, DATAGRAM, EVENT, WAIT, LOCK, IMPORT, KINDS };
 enum { SPARE, DEVICE, LISTENER, LINKS };
+enum { UDP_DESK, DESK, STAGE, ROLES };
 enum { STARTED = 4000, CLAIMED_UNTIL = STARTED + 60000 - 1 };
 enum { CONSOLE = 1, NODE = 9, EVERYONE = UINT8_MAX }; /* Host numbers. */
 
@@ -17,7 +20,7 @@ static dxs_switch *sw;
 static uint64_t now;
 static bool ethernet, imported;
 static uint8_t claims[DXS_CLAIMS_SIZE_MAX];
-static uint8_t *started[2]; /* The switch as each input finds it, by `ethernet`. */
+static uint8_t *started[ROLES]; /* The switch as each input finds it. */
 
 static void emit(void *context, const uint8_t *frame, size_t size)
 {
@@ -54,6 +57,7 @@ static void from_inside(dmxseal_packet packet)
 
         REQUIRE(link < LINKS && !(seen >> link & 1));
         REQUIRE(link == SPARE || !exceeds(&packet, &rights[link].read));
+        REQUIRE(!settings.credential || !exceeds(&packet, &settings.credential->send));
         seen |= 1U << link;
     }
 }
@@ -131,7 +135,8 @@ static void tell(int link, dmxseal_event_kind event, bool standby)
         .full_member = link == SPARE,
         .profile = {.standby = standby, .wants = DMXSEAL_ALL_UNIVERSES}};
 
-    dxs_switch_link(sw, now, link, event, &info, link == SPARE ? NULL : &rights[link]);
+    if (link == SPARE || !settings.credential)
+        dxs_switch_link(sw, now, link, event, &info, link == SPARE ? NULL : &rights[link]);
 }
 
 static void wait_for(unsigned ms)
@@ -192,22 +197,29 @@ static void take(struct step *step)
 static dxs_switch_config config = {
     .max_links = LINKS, .max_universes = 4, .instance = {3}, .emit = emit};
 
-/* The first byte chooses the kind of inside. */
+static void play(unsigned role)
+{
+    ethernet = role != UDP_DESK;
+    settings.credential = role == STAGE ? &rights[DEVICE] : NULL;
+}
+
+/* The first byte chooses the role. */
 void fuzz_one(const uint8_t *data, size_t size)
 {
     if (size == 0)
         return;
-    ethernet = data[0] % 4 != 0;
-    memcpy(sw, started[ethernet], dxs_switch_size(&config));
+    play(data[0] % ROLES);
+    memcpy(sw, started[data[0] % ROLES], dxs_switch_size(&config));
     now = STARTED;
     imported = settings.locked = false;
     fuzz_steps(data + 1, size - 1, KINDS, take);
 }
 
-static void start(void *memory, size_t size)
+static void start(unsigned role, void *memory, size_t size)
 {
     struct sample hello = sample_frame(SAMPLE_SACN, 1, CONSOLE, EVERYONE, false);
 
+    play(role);
     now = 0;
     config.ethernet = ethernet;
     sw = dxs_switch_start(memset(memory, 0, size), size, &config, &settings, now);
@@ -219,20 +231,28 @@ static void start(void *memory, size_t size)
         wait_for(100);
     REQUIRE(dxs_switch_state_of(sw)->forwarding);
     take_packet(&(struct step){INSIDE, 0, hello.bytes, hello.size});
-    started[ethernet] = fuzz_copy(sw, size);
+    started[role] = fuzz_copy(sw, size);
 }
 
 static void seed_both_ways(const struct sample *inside, const struct sample *device, bool bare)
 {
-    seed_bytes("\1", 1);
-    seed_step(INSIDE, 0, inside->bytes, inside->size);
-    seed_step(bare ? DATAGRAM : FRAME, DEVICE, device->bytes, device->size);
-    seed_end();
+    for (unsigned role = DESK; role <= STAGE; role++) {
+        const struct sample *remote = role == DESK ? device : inside;
+        const struct sample *local = role == DESK ? inside : device;
+
+        seed_bytes(&(uint8_t){(uint8_t)role}, 1);
+        seed_step(bare ? DATAGRAM : FRAME, role == DESK ? DEVICE : SPARE, remote->bytes,
+                  remote->size);
+        seed_step(INSIDE, 0, local->bytes, local->size);
+        seed_step(WAIT, 20, NULL, 0);
+        seed_end();
+    }
 }
 
 static void seed_other_frames(void)
 {
     static const uint8_t mac[] = {0, 1, 2, 3, 4, NODE};
+    static const uint8_t advert[] = {ND_ANSWER, [8] = 0xfd, [23] = NODE, 2, 1, 0, 1, 2, 3, 4, NODE};
     static const uint8_t ips[] = {10, 0, 0, NODE, 10, 0, 0, CONSOLE};
     struct sample first = sample_frame(SAMPLE_ART_SYNC, 0, NODE, CONSOLE, true);
     struct sample second;
@@ -241,9 +261,14 @@ static void seed_other_frames(void)
 
     /* A neighbour advertisement. */
     first.bytes[ETHERNET_HEADER_SIZE + IP6_NEXT_AT] = IP_ICMPV6;
-    store_be16(first.bytes + ETHERNET_HEADER_SIZE + IP6_LENGTH_AT, 24);
-    memcpy(message, (const uint8_t[24]){136, [8] = 0xfd, [23] = NODE}, 24);
-    first.size = (size_t)(message + 24 - first.bytes);
+    store_be16(first.bytes + ETHERNET_HEADER_SIZE + IP6_LENGTH_AT, sizeof advert);
+    memcpy(message, advert, sizeof advert);
+    first.size = (size_t)(message + sizeof advert - first.bytes);
+    seed_both_ways(&first, &first, false);
+
+    /* The same bytes as the header of a fragment. */
+    first.bytes[ETHERNET_HEADER_SIZE + IP6_NEXT_AT] = 44;
+    memcpy(message, (const uint8_t[]){IP_UDP, 0, 0, 1}, 4);
     seed_both_ways(&first, &first, false);
 
     first.size = dxs_frame_arp(first.bytes, NULL, console_mac, ips + 4, ips);
@@ -258,7 +283,7 @@ static void seed_other_frames(void)
     /* Our own probe, as if from a gateway with a lower instance. */
     probe.bytes[ETHERNET_SOURCE_AT + 5]++;
     probe.bytes[ETHERNET_HEADER_SIZE + 12]--;
-    seed_both_ways(&probe, &second, false);
+    seed_both_ways(&probe, &probe, false);
 }
 
 void fuzz_prepare(void)
@@ -273,9 +298,8 @@ void fuzz_prepare(void)
     settings = (dxs_switch_settings){.show_count = 1, .wants = DMXSEAL_ALL_UNIVERSES};
     for (size_t i = 0; i < DXS_COUNT(allowed); i++)
         REQUIRE(dxs_switch_allow(&settings, allowed[i], strlen(allowed[i])));
-    start(memory, size);
-    ethernet = true;
-    start(memory, size);
+    for (unsigned role = 0; role < ROLES; role++)
+        start(role, memory, size);
 
     for (unsigned i = 0; i < 2 * SAMPLE_KINDS; i++) {
         const enum sample_kind kind = i / 2;
@@ -287,7 +311,7 @@ void fuzz_prepare(void)
         seed_both_ways(&inside, &device, i % 2);
     }
     seed_other_frames();
-    seed_bytes("\1", 1);
+    seed_bytes(&(uint8_t){DESK}, 1);
     seed_step(IMPORT, 0, claims, dxs_switch_export(sw, now, claims));
     seed_end();
 }
