@@ -309,6 +309,13 @@ void fuzz_prepare(void)
         const struct sample device = sample_frame(kind, rdm ? 1 : 9, NODE, EVERYONE, ipv6);
 
         seed_both_ways(&inside, &device, i % 2);
+        if (kind == SAMPLE_ART_DMX || kind == SAMPLE_SACN || kind == SAMPLE_SACN_DRAFT) {
+            const struct sample unread = sample_frame(kind, 9, CONSOLE, NODE, ipv6);
+            const struct sample unsent = sample_frame(kind, 1, NODE, CONSOLE, ipv6);
+
+            seed_both_ways(&unread, &unsent, i % 2);
+            seed_both_ways(&device, &inside, i % 2);
+        }
     }
     seed_other_frames();
     seed_bytes(&(uint8_t){DESK}, 1);
