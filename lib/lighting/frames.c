@@ -10,6 +10,12 @@ const uint8_t dxs_mac_broadcast[ETHERNET_MAC_SIZE] = {0xff, 0xff, 0xff, 0xff, 0x
 
 uint32_t dxs_checksum_add(uint32_t sum, const uint8_t *bytes, size_t size)
 {
+    uint64_t wide = 0; /* 2^16 is 1 in this arithmetic, so wider words give the same sum. */
+
+    for (; size >= 8; bytes += 8, size -= 8)
+        wide += (uint64_t)load_be32(bytes) + load_be32(bytes + 4);
+    for (; wide > 0; wide >>= 16)
+        sum += (uint16_t)wide;
     for (; size >= 2; bytes += 2, size -= 2)
         sum += load_be16(bytes);
     return size == 0 ? sum : sum + ((uint32_t)bytes[0] << 8);

@@ -118,6 +118,7 @@ struct dxs_switch {
 
     uint8_t scratch[ETHERNET_FRAME_MAX + ETHERNET_TAG_SIZE + IP6_HEADER_SIZE];
     dxs_trace echoes[DXS_ECHOES_MAX], pieces[DXS_PIECES_MAX];
+    uint64_t taken_in_until_ms; /* When the last echo of a frame taken in expires. */
     dxs_station stations[DXS_CLAIMS_MAX];
 
     /* These follow the struct in the caller's memory. */

@@ -59,11 +59,15 @@ bool dxs_echo_take_in(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet
     /* Frames taken in are told from frames put out by an inverted hash. */
     *repeated = matches(trace, ~hash, now, ECHO_MS);
     *trace = trace_of(~hash, now + ECHO_MS);
+    sw->taken_in_until_ms = now + ECHO_MS;
     return false;
 }
 
 bool dxs_echo_taken_in(const dxs_switch *sw, uint64_t now, const dmxseal_packet *packet)
 {
+    if (now > sw->taken_in_until_ms) /* A stage is mostly silent, and is spared a cache miss. */
+        return false;
+
     const uint64_t hash = hash_frame(sw, packet);
 
     return matches(&sw->echoes[hash % DXS_ECHOES_MAX], ~hash, now, ECHO_MS);
