@@ -4,53 +4,35 @@
 #include <string.h>
 
 #include "base/bytes.h"
-
-static const char *text(const json_t *object, const char *key)
-{
-    const char *value = json_string_value(json_object_get(object, key));
-
-    return value ? value : "";
-}
-
-static long long number(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-static bool flag(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
-static bool is(const json_t *object, const char *key, const char *value)
-{
-    return strcmp(text(object, key), value) == 0;
-}
+#include "gateway/status/read.h"
 
 static void print_heading(const json_t *status, FILE *out)
 {
     const json_t *inside = json_object_get(status, "inside");
     const json_t *outside = json_object_get(status, "outside");
     const json_t *keys = json_object_get(status, "keys");
-    const long long seconds = number(status, "uptime_ms") / 1000;
-    const char *idle = flag(status, "standby") ? "standing by" : "listening";
+    const long long seconds = status_number(status, "uptime_ms") / 1000;
+    const char *idle = status_flag(status, "standby") ? "standing by" : "listening";
 
-    fprintf(out, "%s: %s of show %s, running for %lld:%02lld:%02lld%s\n", text(status, "name"),
-            is(status, "role", "full") ? "full member" : "device",
-            text(json_array_get(keys, 0), "show_id"), seconds / 3600, seconds / 60 % 60,
-            seconds % 60, flag(status, "locked") ? ", locked" : "");
+    fprintf(out, "%s: %s of show %s, running for %lld:%02lld:%02lld%s\n",
+            status_text(status, "name"),
+            status_is(status, "role", "full") ? "full member" : "device",
+            status_text(json_array_get(keys, 0), "show_id"), seconds / 3600, seconds / 60 % 60,
+            seconds % 60, status_flag(status, "locked") ? ", locked" : "");
     if (json_array_size(keys) > 1)
         fprintf(out, "Old key:  show %s, used by %lld of the links\n",
-                text(json_array_get(keys, 1), "show_id"), number(json_array_get(keys, 1), "links"));
+                status_text(json_array_get(keys, 1), "show_id"),
+                status_number(json_array_get(keys, 1), "links"));
     fprintf(out, "Inside:   %s, ",
-            is(inside, "kind", "udp") ? "UDP sockets" : text(inside, "name"));
+            status_is(inside, "kind", "udp") ? "UDP sockets" : status_text(inside, "name"));
     fprintf(out, "%s, %lld frames in, %lld out\n",
-            flag(inside, "forwarding") ? "forwarding" : (flag(inside, "up") ? idle : "down"),
-            number(inside, "frames_in"), number(inside, "frames_out"));
+            status_flag(inside, "forwarding") ? "forwarding"
+                                              : (status_flag(inside, "up") ? idle : "down"),
+            status_number(inside, "frames_in"), status_number(inside, "frames_out"));
     fprintf(out, "Outside:  %s, %s, port %lld, %lld datagrams in, %lld out\n",
-            is(outside, "name", "") ? "any interface" : text(outside, "name"),
-            flag(outside, "up") ? "up" : "down", number(outside, "port"),
-            number(outside, "datagrams_in"), number(outside, "datagrams_out"));
+            status_is(outside, "name", "") ? "any interface" : status_text(outside, "name"),
+            status_flag(outside, "up") ? "up" : "down", status_number(outside, "port"),
+            status_number(outside, "datagrams_in"), status_number(outside, "datagrams_out"));
     if (json_array_size(json_object_get(status, "revoked")) > 0)
         fprintf(out, "Revoked:  %zu\n", json_array_size(json_object_get(status, "revoked")));
 }
@@ -61,10 +43,10 @@ static void print_alarms(const json_t *alarms, FILE *out)
     for (size_t i = 0; i < json_array_size(alarms); i++) {
         const json_t *alarm = json_array_get(alarms, i);
 
-        fprintf(out, "  %s", text(alarm, "text"));
-        if (number(alarm, "count") > 1)
-            fprintf(out, " (And %lld more.)", number(alarm, "count") - 1);
-        fprintf(out, "\n    %s\n", text(alarm, "advice"));
+        fprintf(out, "  %s", status_text(alarm, "text"));
+        if (status_number(alarm, "count") > 1)
+            fprintf(out, " (And %lld more.)", status_number(alarm, "count") - 1);
+        fprintf(out, "\n    %s\n", status_text(alarm, "advice"));
     }
 }
 
@@ -80,34 +62,31 @@ static void print_link(const json_t *link, FILE *out)
                   {"packets_late", "late"},
                   {"violations", "beyond its rights"}};
 
-    fprintf(out, "  %-16s %-21s %-5s  ", text(link, "name"), text(link, "address"),
-            text(link, "state"));
-    if (is(link, "role", "full"))
+    fprintf(out, "  %-16s %-21s %-5s  ", status_text(link, "name"), status_text(link, "address"),
+            status_text(link, "state"));
+    if (status_is(link, "role", "full"))
         fputs("full member", out);
     else
-        fprintf(out, "device %s", text(link, "device_id"));
-    fprintf(out, ", round trip %lld ms", number(link, "round_trip_ms"));
+        fprintf(out, "device %s", status_text(link, "device_id"));
+    fprintf(out, ", round trip %lld ms", status_number(link, "round_trip_ms"));
     for (size_t i = 0; i < DXS_COUNT(marks); i++)
-        if (flag(link, marks[i].key))
+        if (status_flag(link, marks[i].key))
             fprintf(out, ", %s", marks[i].words);
     for (size_t i = 0; i < DXS_COUNT(counts); i++)
-        if (number(link, counts[i].key) > 0)
-            fprintf(out, ", %lld %s", number(link, counts[i].key), counts[i].words);
+        if (status_number(link, counts[i].key) > 0)
+            fprintf(out, ", %lld %s", status_number(link, counts[i].key), counts[i].words);
     fputc('\n', out);
 }
 
-static bool is_silent(const json_t *universe)
-{
-    enum { SILENT_MS = 2500 }; /* When an sACN receiver gives a source up. */
-
-    return number(universe, "idle_ms") > SILENT_MS;
-}
+static bool is_silent(const json_t *universe) { return status_is(universe, "state", "silent"); }
 
 static bool continues(const json_t *last, const json_t *next)
 {
-    return next && number(next, "universe") == number(last, "universe") + 1 &&
-           is(next, "protocol", text(last, "protocol")) && is(next, "from", text(last, "from")) &&
-           is(next, "source", text(last, "source")) && is_silent(next) == is_silent(last);
+    return next && status_number(next, "universe") == status_number(last, "universe") + 1 &&
+           status_is(next, "protocol", status_text(last, "protocol")) &&
+           status_is(next, "from", status_text(last, "from")) &&
+           status_is(next, "source", status_text(last, "source")) &&
+           is_silent(next) == is_silent(last);
 }
 
 /* Neighbours from one source share a line, which gives the lowest rate among them. */
@@ -116,23 +95,24 @@ static void print_universes(const json_t *universes, FILE *out)
     fputs(json_array_size(universes) ? "\nUniverses\n" : "\nNo universes.\n", out);
     for (size_t i = 0; i < json_array_size(universes); i++) {
         const json_t *first = json_array_get(universes, i), *last = first;
-        long long rate = number(first, "rate");
+        long long rate = status_number(first, "rate");
         char range[48];
 
         while (continues(last, json_array_get(universes, i + 1))) {
             last = json_array_get(universes, ++i);
-            rate = number(last, "rate") < rate ? number(last, "rate") : rate;
+            rate = status_number(last, "rate") < rate ? status_number(last, "rate") : rate;
         }
         if (first == last)
-            snprintf(range, sizeof range, "%lld", number(first, "universe"));
+            snprintf(range, sizeof range, "%lld", status_number(first, "universe"));
         else
-            snprintf(range, sizeof range, "%lld-%lld", number(first, "universe"),
-                     number(last, "universe"));
+            snprintf(range, sizeof range, "%lld-%lld", status_number(first, "universe"),
+                     status_number(last, "universe"));
         fprintf(out, "  %-7s %-11s from %s %s, ",
-                is(first, "protocol", "sacn") ? "sACN" : "Art-Net", range, text(first, "source"),
-                is(first, "from", "inside") ? "inside" : "over a link");
+                status_is(first, "protocol", "sacn") ? "sACN" : "Art-Net", range,
+                status_text(first, "source"),
+                status_is(first, "from", "inside") ? "inside" : "over a link");
         if (is_silent(first))
-            fprintf(out, "silent for %lld s\n", number(first, "idle_ms") / 1000);
+            fprintf(out, "silent for %lld s\n", status_number(first, "idle_ms") / 1000);
         else
             fprintf(out, "%lld a second\n", rate);
     }

@@ -90,12 +90,17 @@ static char *text_of(json_t *reply)
     return text;
 }
 
+void control_reply(struct control_client *client, json_t *reply)
+{
+    send_text(client, text_of(reply));
+}
+
 void control_refuse(struct control_client *client, const char *error)
 {
     char safe[2 * sizeof(struct problem)];
 
     escape_into(safe, sizeof safe, error);
-    send_text(client, text_of(json_pack("{sbss}", "ok", false, "error", safe)));
+    control_reply(client, json_pack("{sbss}", "ok", false, "error", safe));
 }
 
 static void build_text(void *context)
@@ -145,7 +150,7 @@ void control_release(struct control *control, uint64_t ticket, const char *error
             json_decref(reply);
             control_refuse(client, error);
         } else {
-            send_text(client, text_of(reply));
+            control_reply(client, reply);
         }
     }
 }

@@ -17,6 +17,9 @@ typedef void control_handler(void *context, struct control_client *client, const
 struct control *control_open(struct event_base *loop, const char *state, int folder,
                              control_handler *handler, void *context, struct problem *problem);
 
+/* Takes over `reply`, which should be small. */
+void control_reply(struct control_client *client, json_t *reply);
+
 void control_refuse(struct control_client *client, const char *error);
 
 /* Replies with build(data), which runs on another thread and must free `data`. Returns false,

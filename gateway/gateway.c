@@ -17,6 +17,7 @@
 #include "gateway/requests.h"
 #include "gateway/settings.h"
 #include "gateway/traffic.h"
+#include "gateway/web/web.h"
 
 enum {
     CHORES_MS = 250,
@@ -39,8 +40,8 @@ static bool load_keys(struct gateway *gateway, struct problem *problem)
     gateway->full_member = dmxseal_key_is_show(&gateway->keys[0]);
     for (size_t i = 0; i < config->live.key_count; i++)
         if (keyfile_exposed(config->live.key_paths[i]))
-            log_line(LOG_GATEWAY, "warning: every user can read %s; 'chmod 600' it",
-                     config->live.key_paths[i]);
+            log_as(SEVERITY_WARNING, LOG_GATEWAY, "warning: every user can read %s; 'chmod 600' it",
+                   config->live.key_paths[i]);
     return true;
 }
 
@@ -180,6 +181,7 @@ static void do_chores(int descriptor, short what, void *context)
     ports_tend(gateway);
     peers_refresh(&gateway->peers, gateway->now);
     alarms_update(gateway);
+    log_tend();
 }
 
 static void on_new_address(void *context, const struct peer *peer)
@@ -208,17 +210,35 @@ static bool make_loop(struct gateway *gateway, struct problem *problem)
     return true;
 }
 
+/* The show does not depend on the status page, so a failure is only an alarm. */
+static void open_page(struct gateway *gateway)
+{
+    const struct config_ports *ports = &gateway->config.ports;
+
+    if (ports->http.port)
+        gateway->web = web_open(&ports->http, ports->state, &gateway->web_failure);
+}
+
+static void start_page(struct gateway *gateway)
+{
+    if (gateway->web && web_start(gateway->web, &gateway->web_failure))
+        log_line(LOG_GATEWAY, "the status page is at http://%s/",
+                 net_format(&gateway->config.ports.http).text);
+}
+
 static bool start(struct gateway *gateway, struct problem *problem)
 {
     if (!make_loop(gateway, problem) || !load_keys(gateway, problem) ||
         !open_state(gateway, problem) || !ports_open(gateway, problem))
         return false;
+    open_page(gateway);
     gateway->started_ms = gateway->now = clock_now();
     if (!start_member(gateway, problem) || !start_switch(gateway, problem) ||
         !drop_privileges(gateway, problem))
         return false;
     settings_apply(gateway);
     ports_announce(gateway);
+    start_page(gateway);
     peers_refresh(&gateway->peers, gateway->now);
     log_line(LOG_GATEWAY, "dmxseal %s has started as the %s '%s'%s", dmxseal_version(),
              gateway->full_member ? "full member" : "device", escape(gateway->profile.name).text,
@@ -279,6 +299,7 @@ static void release(struct gateway *gateway)
     peers_close(&gateway->peers);
     ports_close(gateway);
     control_close(gateway->control);
+    web_close(gateway->web);
     store_close(gateway->store);
     if (gateway->member)
         dmxseal_member_stop(gateway->member);

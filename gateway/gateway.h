@@ -3,7 +3,8 @@
  *
  *   traffic.c    the path of a frame           ports.c      interfaces that come and go
  *   links.c      events of the member          settings.c   options that a reload can change
- *   requests.c   the control socket's verbs    status/      alarms and the report */
+ *   requests.c   the control socket's verbs    status/      alarms and the report
+ *   web/         the status page, on its own thread */
 #ifndef GATEWAY_GATEWAY_H
 #define GATEWAY_GATEWAY_H
 
@@ -66,7 +67,9 @@ struct gateway {
 
     struct store *store;
     struct control *control;
-    struct reload *reload; /* While one is being read. */
+    struct web *web;
+    struct problem web_failure; /* Why there is no status page although one was asked for. */
+    struct reload *reload;      /* While one is being read. */
     struct problem reload_failure;
     struct refusals refusals;
     struct alarms alarms;

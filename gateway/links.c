@@ -67,8 +67,10 @@ static void enter(struct gateway *gateway, int number, const dmxseal_link_info *
 
 static void log_change(const struct link *link, const dmxseal_link_info *info, const char *change)
 {
-    log_line(LOG_LINKS, "link %s: %s %s", change, link->device ? "device" : "full member",
-             links_label(link->name, &info->address).text);
+    const enum severity severity = strcmp(change, "lost") == 0 ? SEVERITY_WARNING : SEVERITY_OK;
+
+    log_as(severity, LOG_LINKS, "link %s: %s %s", change, link->device ? "device" : "full member",
+           links_label(link->name, &info->address).text);
 }
 
 static void on_link_event(struct gateway *gateway, const dmxseal_event *event)

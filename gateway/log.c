@@ -4,6 +4,9 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "gateway/os/clock.h"
@@ -26,8 +29,25 @@ static struct log_entry kept[KEPT];
 static uint64_t logged, written;
 static bool stopping;
 
+/* The variable is inherited, so it counts only if it names our own standard error. */
+static bool goes_to_journal(void)
+{
+    const char *named = getenv("JOURNAL_STREAM");
+    struct stat stream;
+    char ours[48];
+
+    if (!named || fstat(STDERR_FILENO, &stream) != 0)
+        return false;
+    snprintf(ours, sizeof ours, "%ju:%ju", (uintmax_t)stream.st_dev, (uintmax_t)stream.st_ino);
+    return strcmp(named, ours) == 0;
+}
+
 static void *write_lines(void *unused)
 {
+    static const char *const priorities[] = {
+        [SEVERITY_OK] = "<6>", [SEVERITY_WARNING] = "<4>", [SEVERITY_FAULT] = "<3>"};
+    const bool journal = goes_to_journal();
+
     pthread_mutex_lock(&lock);
     while (written < logged || !stopping) {
         if (written == logged) {
@@ -40,7 +60,7 @@ static void *write_lines(void *unused)
         const struct log_entry entry = kept[written++ % KEPT];
 
         pthread_mutex_unlock(&lock);
-        dprintf(STDERR_FILENO, "%s\n", entry.text);
+        dprintf(STDERR_FILENO, "%s%s\n", journal ? priorities[entry.severity] : "", entry.text);
         pthread_mutex_lock(&lock);
     }
     pthread_mutex_unlock(&lock);
@@ -76,7 +96,7 @@ static bool spend(struct allowance *allowance, uint64_t now)
     return true;
 }
 
-void log_line(enum log_topic topic, const char *format, ...)
+void log_as(enum severity severity, enum log_topic topic, const char *format, ...)
 {
     struct allowance *allowance = &allowances[topic];
     const uint64_t now = clock_now();
@@ -85,7 +105,7 @@ void log_line(enum log_topic topic, const char *format, ...)
     if (!spend(allowance, now))
         return;
 
-    struct log_entry entry = {.at_ms = now};
+    struct log_entry entry = {.at_ms = now, .severity = severity};
 
     va_start(arguments, format);
 
@@ -101,6 +121,18 @@ void log_line(enum log_topic topic, const char *format, ...)
     kept[logged++ % KEPT] = entry;
     pthread_cond_signal(&changed);
     pthread_mutex_unlock(&lock);
+}
+
+void log_tend(void)
+{
+    static const char *const names[LOG_TOPIC_COUNT] = {
+        [LOG_GATEWAY] = "the gateway", [LOG_LINKS] = "links", [LOG_ALARMS] = "alarms"};
+    /* A flood that went on would have spent the allowance of the second before. */
+    const uint64_t calm_ms = clock_now() + (BURST - 2) * MS_PER_LINE;
+
+    for (enum log_topic topic = 0; topic < LOG_TOPIC_COUNT; topic++)
+        if (allowances[topic].left_out && allowances[topic].spent_until_ms < calm_ms)
+            log_as(SEVERITY_WARNING, topic, "a flood of lines about %s is over", names[topic]);
 }
 
 size_t log_recent(struct log_entry entries[LOG_RECENT])

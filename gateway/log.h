@@ -9,10 +9,13 @@
  * one kind cannot hide the others. */
 enum log_topic { LOG_GATEWAY, LOG_LINKS, LOG_ALARMS, LOG_TOPIC_COUNT };
 
+enum severity { SEVERITY_OK, SEVERITY_WARNING, SEVERITY_FAULT };
+
 enum { LOG_RECENT = 64 };
 
 struct log_entry {
     uint64_t at_ms;
+    enum severity severity;
     char text[640];
 };
 
@@ -24,7 +27,13 @@ void log_start(void);
 void log_stop(void);
 
 /* For the loop's thread only. Text from the network must be escaped first. */
-void log_line(enum log_topic topic, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void log_as(enum severity severity, enum log_topic topic, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#define log_line(...) log_as(SEVERITY_OK, __VA_ARGS__)
+
+/* Once a flood is over, says how many of its last lines were left out. Call it every so often. */
+void log_tend(void);
 
 /* Copies the latest lines, oldest first, and returns how many. */
 size_t log_recent(struct log_entry entries[LOG_RECENT]);

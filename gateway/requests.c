@@ -25,6 +25,27 @@ static void report_status(struct gateway *gateway, struct control_client *client
         snapshot_free(snapshot);
 }
 
+static void report_levels(struct gateway *gateway, struct control_client *client, const char *text)
+{
+    dmxseal_universes set;
+    struct problem ignored;
+    uint8_t levels[DMXSEAL_SLOTS_MAX];
+
+    if (!text || !universes_parse(text, &set, &ignored) || set.count != 1 ||
+        set.ranges[0].first != set.ranges[0].last) {
+        control_refuse(client, "levels needs one \"universe\", such as sacn:1 or artnet:0");
+        return;
+    }
+
+    const size_t count = dxs_switch_watch(gateway->sw, (dmxseal_protocol)set.ranges[0].protocol,
+                                          set.ranges[0].first, levels);
+    json_t *slots = json_array();
+
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(slots, json_integer(levels[i]));
+    control_reply(client, json_pack("{sbso}", "ok", true, "slots", slots));
+}
+
 static void set_lock(struct gateway *gateway, struct control_client *client, bool locked)
 {
     if (locked != gateway->store->locked)
@@ -89,12 +110,15 @@ void requests_handle(void *context, struct control_client *client, const json_t 
         control_refuse(client, "a request needs a \"command\"");
     else if (strcmp(command, "status") == 0)
         report_status(gateway, client);
+    else if (strcmp(command, "levels") == 0)
+        report_levels(gateway, client, json_string_value(json_object_get(request, "universe")));
     else if (strcmp(command, "lock") == 0 || strcmp(command, "unlock") == 0)
         set_lock(gateway, client, command[0] == 'l');
     else if (strcmp(command, "revoke") == 0)
         revoke_device(gateway, client, json_string_value(json_object_get(request, "id")));
     else
-        control_refuse(client, "unknown command; there are status, lock, unlock and revoke");
+        control_refuse(client,
+                       "unknown command; there are status, levels, lock, unlock and revoke");
 }
 
 void requests_on_written(void *context, uint64_t ticket, const char *error)

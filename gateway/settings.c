@@ -110,7 +110,7 @@ static void apply_read(void *context)
         log_line(LOG_GATEWAY, "reloaded");
     } else {
         gateway->reload_failure = reload->problem;
-        log_line(LOG_GATEWAY, "not reloaded: %s", reload->problem.text);
+        log_as(SEVERITY_WARNING, LOG_GATEWAY, "not reloaded: %s", reload->problem.text);
     }
     discard(gateway);
     if (gateway->reload_again)

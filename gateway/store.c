@@ -84,8 +84,8 @@ static void load_lock(struct store *store)
 
     store->locked = read ? strcmp(content.bytes, lock_texts[false]) != 0 : content.error != ENOENT;
     if (store->locked && !(read && strcmp(content.bytes, lock_texts[true]) == 0))
-        log_line(LOG_GATEWAY, "%s/" LOCK_FILE " is damaged, so the show counts as locked",
-                 store->path);
+        log_as(SEVERITY_WARNING, LOG_GATEWAY,
+               "%s/" LOCK_FILE " is damaged, so the show counts as locked", store->path);
     file_release(&content);
 }
 
@@ -98,7 +98,7 @@ static bool load_revocations(struct store *store, struct problem *problem)
         store->revoked_count = store->revoked_saved = list->count;
         memcpy(store->revoked, list->ids, list->count * DMXSEAL_ID_SIZE);
         if (list->warning.text[0])
-            log_line(LOG_GATEWAY, "warning: %s", list->warning.text);
+            log_as(SEVERITY_WARNING, LOG_GATEWAY, "warning: %s", list->warning.text);
     }
     free(list);
     return loaded;
@@ -125,9 +125,9 @@ void store_load_claims(const struct store *store, dxs_switch *sw, uint64_t now)
             : content.error == ENOENT;
 
     if (!sound)
-        log_line(LOG_GATEWAY,
-                 "warning: %s/" CLAIMS_FILE " is damaged; inside addresses will be learnt again",
-                 store->path);
+        log_as(SEVERITY_WARNING, LOG_GATEWAY,
+               "warning: %s/" CLAIMS_FILE " is damaged; inside addresses will be learnt again",
+               store->path);
     file_release(&content);
 }
 
@@ -304,7 +304,7 @@ void store_finish(struct store *store, dxs_switch *sw, uint64_t now)
     write_all(store);
     written(store);
     if (store->failure.text[0])
-        log_line(LOG_GATEWAY, "warning: %s", store->failure.text);
+        log_as(SEVERITY_WARNING, LOG_GATEWAY, "warning: %s", store->failure.text);
 }
 
 void store_close(struct store *store)

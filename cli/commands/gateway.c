@@ -64,6 +64,7 @@ const struct command command_gateway = {
         "Other:\n"
         "  --state DIR               For the control socket and revocations (/var/lib/dmxseal for\n"
         "                            root, otherwise ~/.local/state/dmxseal).\n"
+        "  --http [ADDR:]PORT        Serve the status page. With only a port, on 127.0.0.1.\n"
         "  --name NAME               What other members call this one.\n"
         "  --rekey TIME              Renew each link's keys this often (10min).\n"
         "  --max-links N             Room for links (2000, or 16 with a device key).\n"

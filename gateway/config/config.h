@@ -18,6 +18,7 @@ struct config_ports {
     struct udp_options udp;
     bool has_listen;
     dmxseal_address listen;
+    dmxseal_address http; /* Port 0 for no status page. */
     bool discovery;
     unsigned max_links; /* 0 for the default, which depends on the key. */
     char state[PATH_MAX];

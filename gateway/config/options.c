@@ -102,6 +102,19 @@ static bool set_listen(struct config *config, const char *value, struct problem 
     return true;
 }
 
+static bool set_http(struct config *config, const char *value, struct problem *problem)
+{
+    dmxseal_address *http = &config->ports.http;
+    unsigned port;
+
+    if (value_number(value + (value[0] == ':'), 1, UINT16_MAX, &port))
+        *http = (dmxseal_address)DMXSEAL_IPV4(127, 0, 0, 1, (uint16_t)port);
+    else if (!value_address(value, http, problem) || http->port == 0)
+        return problem_set(problem, "expected a port, or an IP address and a port, as in "
+                                    "192.168.1.5:8080");
+    return true;
+}
+
 static bool set_peer(struct config *config, const char *value, struct problem *problem)
 {
     if (config->live.peer_count == PEERS_MAX)
@@ -203,6 +216,7 @@ static const struct option_kind options[] = {
     {"peer", OPTION_REPEATS | OPTION_LIST, set_peer},
     {"discovery", OPTION_YES_NO, set_discovery},
     {"state", OPTION_PATH, set_state},
+    {"http", 0, set_http},
     {"name", 0, set_name},
     {"universes", OPTION_REPEATS, set_universes},
     {"allow", OPTION_REPEATS | OPTION_LIST, set_allow},

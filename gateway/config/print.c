@@ -52,6 +52,7 @@ static void print_ports(FILE *out, const struct config_ports *ports)
         print_listen(out, &ports->listen);
     print_text(out, "discovery", ports->discovery ? "yes" : "no");
     print_text(out, "state", ports->state);
+    print_addresses(out, "http", &ports->http, ports->http.port != 0);
     if (ports->max_links)
         fprintf(out, "max-links = %u\n", ports->max_links);
 }

@@ -1,4 +1,4 @@
-/* Each alarm's code, which never changes, and what to try. */
+/* Each alarm's code, which never changes, how grave it is, and what to try. */
 #include "gateway/status/alarms.h"
 
 static const struct {
@@ -47,6 +47,9 @@ static const struct {
                               "would forget new revocations and the lock."},
     [ALARM_RELOAD_FAILED] = {"reload_failed", "Mend it, try it with --check, and reload again."},
     [ALARM_RESTART_NEEDED] = {"restart_needed", "Restart the gateway when the show allows."},
+    [ALARM_PAGE_FAILED] =
+        {"page_failed",
+         "Choose another port with --http, and restart the gateway when the show allows."},
     [ALARM_PLAIN_OUTSIDE] = {"plain_outside", "Move that sender behind a gateway, and check that "
                                               "the inside and outside cables are not swapped."},
     [ALARM_INSIDE_BRIDGED] = {"inside_bridged",
@@ -56,6 +59,14 @@ static const struct {
     [ALARM_OLD_KEY] = {"old_key", "Give it the new key. When none is left, remove the old one "
                                   "here."},
 };
+
+enum severity alarm_severity(const struct alarms *alarms, enum alarm_kind kind)
+{
+    /* Anyone can cause the first, and another path may make up for the second. */
+    if (kind == ALARM_OTHER_SHOW || kind == ALARM_PEER_UNRESOLVED)
+        return alarms->list[ALARM_NO_LINK].count ? SEVERITY_FAULT : SEVERITY_WARNING;
+    return kind <= ALARM_LINK_SLOW ? SEVERITY_FAULT : SEVERITY_WARNING;
+}
 
 const char *alarm_code(enum alarm_kind kind) { return kinds[kind].code; }
 

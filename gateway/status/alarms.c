@@ -176,6 +176,8 @@ static void check_self(struct alarms *alarms, const struct gateway *gateway)
     if (gateway->reload_failure.text[0])
         note(alarms, ALARM_RELOAD_FAILED, "The old config still runs: %s.",
              gateway->reload_failure.text);
+    if (gateway->web_failure.text[0])
+        note(alarms, ALARM_PAGE_FAILED, "There is no status page: %s.", gateway->web_failure.text);
     if (gateway->restart_needed)
         note(alarms, ALARM_RESTART_NEEDED,
              "The config changes a port, the state folder or max-links, which a reload cannot.");
@@ -200,7 +202,8 @@ void alarms_update(struct gateway *gateway)
             (settling && (kind == ALARM_NO_LINK || kind == ALARM_PEER_UNRESOLVED)))
             continue;
         if (raised)
-            log_line(LOG_ALARMS, "alarm %s: %s", alarm_code(kind), alarm->text);
+            log_as(alarm_severity(alarms, kind), LOG_ALARMS, "alarm %s: %s", alarm_code(kind),
+                   alarm->text);
         else
             log_line(LOG_ALARMS, "cleared %s", alarm_code(kind));
         alarm->logged = raised;

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "gateway/log.h"
+
 /* Reports list them in this order: causes before their effects, and faults before warnings. */
 enum alarm_kind {
     ALARM_PORT_FAILED,
@@ -29,6 +31,7 @@ enum alarm_kind {
     ALARM_STORAGE_FAILED,
     ALARM_RELOAD_FAILED,
     ALARM_RESTART_NEEDED,
+    ALARM_PAGE_FAILED,
     ALARM_PLAIN_OUTSIDE,
     ALARM_INSIDE_BRIDGED,
     ALARM_INSIDE_ROUTED,
@@ -50,6 +53,9 @@ struct gateway;
 
 /* Works the gateway's alarms out afresh, and logs those that have come or gone. */
 void alarms_update(struct gateway *gateway);
+
+/* A fault keeps light from the stage, or from a part of it. Any other alarm is a warning. */
+enum severity alarm_severity(const struct alarms *alarms, enum alarm_kind kind);
 
 const char *alarm_code(enum alarm_kind kind);
 const char *alarm_advice(enum alarm_kind kind);

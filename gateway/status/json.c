@@ -33,6 +33,14 @@ static void put_id(json_t *object, const char *key, const uint8_t id[DMXSEAL_ID_
     put_text(object, key, id_format(id, text));
 }
 
+static void put_severity(json_t *object, enum severity severity)
+{
+    static const char *const names[] = {
+        [SEVERITY_OK] = "ok", [SEVERITY_WARNING] = "warning", [SEVERITY_FAULT] = "fault"};
+
+    put_text(object, "severity", names[severity]);
+}
+
 static void put_age(json_t *object, const char *key, const struct snapshot *snapshot, uint64_t ms)
 {
     put_number(object, key, snapshot->now > ms ? snapshot->now - ms : 0);
@@ -137,6 +145,7 @@ static void fill_universe(json_t *object, const struct snapshot *snapshot,
     put_number(object, "universe", info->universe);
     put_text(object, "from", info->link == DMXSEAL_NO_LINK ? "inside" : "link");
     put_text(object, "source", net_format(&source).text);
+    put_text(object, "state", snapshot_is_silent(snapshot, info) ? "silent" : "live");
     put_number(object, "frames", info->packets);
     put_number(object, "rate", info->rate);
     put_age(object, "idle_ms", snapshot, info->seen_ms);
@@ -182,10 +191,19 @@ static void fill_alarms(json_t *alarms, const struct snapshot *snapshot)
         json_t *object = add_object(alarms);
 
         put_text(object, "code", alarm_code(kind));
+        put_severity(object, alarm_severity(&snapshot->alarms, kind));
         put_text(object, "text", alarm->text);
         put_text(object, "advice", alarm_advice(kind));
         put_number(object, "count", alarm->count);
     }
+}
+
+static void fill_verdict(json_t *object, const struct snapshot *snapshot)
+{
+    const struct verdict verdict = snapshot_verdict(snapshot);
+
+    put_severity(object, verdict.severity);
+    put_text(object, "text", verdict.text);
 }
 
 static void put_lists(json_t *status, const struct snapshot *snapshot)
@@ -209,6 +227,7 @@ static void put_lists(json_t *status, const struct snapshot *snapshot)
         json_t *event = add_object(events);
 
         put_age(event, "ago_ms", snapshot, snapshot->events[i].at_ms);
+        put_severity(event, snapshot->events[i].severity);
         put_text(event, "text", snapshot->events[i].text);
     }
 }
@@ -226,6 +245,7 @@ json_t *snapshot_to_json(const struct snapshot *snapshot)
     put_text(status, "role", snapshot->full_member ? "full" : "device");
     put_flag(status, "locked", snapshot->locked);
     put_flag(status, "standby", snapshot->state.standby);
+    fill_verdict(put(status, "verdict", json_object()), snapshot);
     fill_alarms(put(status, "alarms", json_array()), snapshot);
     fill_keys(put(status, "keys", json_array()), snapshot);
     fill_inside(put(status, "inside", json_object()), snapshot);

@@ -47,6 +47,14 @@ struct snapshot {
 struct snapshot *snapshot_take(struct gateway *gateway);
 void snapshot_free(struct snapshot *snapshot);
 
+struct verdict {
+    enum severity severity;
+    char text[sizeof(struct alarm)];
+};
+
+struct verdict snapshot_verdict(const struct snapshot *snapshot);
+bool snapshot_is_silent(const struct snapshot *snapshot, const dxs_universe_info *universe);
+
 /* The object that docs/gateway.md describes. */
 json_t *snapshot_to_json(const struct snapshot *snapshot);
 

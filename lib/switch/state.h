@@ -81,7 +81,15 @@ typedef struct {
     uint64_t packets, seen_ms, window_ms;
     uint32_t window_packets, rate;
     int link;
+    bool watched;
 } dxs_traffic;
+
+typedef struct {
+    uint64_t turn; /* When it was last asked for, in calls; 0 if the place is free. */
+    uint32_t key;
+    uint16_t count;
+    uint8_t slots[DMXSEAL_SLOTS_MAX];
+} dxs_watched;
 
 struct dxs_switch {
     dxs_switch_config config;
@@ -110,9 +118,8 @@ struct dxs_switch {
     uint8_t joined[65536 / 8]; /* Since the last round that joined them all. */
     uint8_t lighting_vlans[DXS_VLANS / 8], asked_vlans[DXS_VLANS / 8];
 
-    uint32_t watched_key; /* Plus 1, so that 0 is none. */
-    uint16_t watched_count;
-    uint8_t watched[DMXSEAL_SLOTS_MAX];
+    uint64_t watch_turns;
+    dxs_watched watched[DXS_WATCHED_MAX];
     uint32_t traffic_count;
     uint32_t traffic_rows[DXS_UNIVERSE_KEYS]; /* Plus 1 as well. */
 

@@ -11,6 +11,7 @@
 
 enum {
     DXS_ALLOWED_MAX = 32,
+    DXS_WATCHED_MAX = 16,
     DXS_CLAIMS_MAX = 16384,
     DXS_CLAIMS_SIZE_MAX = 12 + DXS_CLAIMS_MAX * 42 /* What dxs_switch_export() can write. */
 };
@@ -155,9 +156,9 @@ const char *dxs_ruling_name(dxs_ruling ruling);
 bool dxs_switch_next_universe(const dxs_switch *sw, uint64_t now, uint32_t *cursor,
                               dxs_universe_info *info);
 
-/* Keeps a copy of one universe's levels from now on, in place of the last one watched. Then
- * dxs_switch_watched() gives the latest slots and returns their number. */
-void dxs_switch_watch(dxs_switch *sw, dmxseal_protocol protocol, uint16_t universe);
-size_t dxs_switch_watched(const dxs_switch *sw, uint8_t slots[DMXSEAL_SLOTS_MAX]);
+/* Gives a universe's latest levels, and returns their number. They are kept only from the first
+ * call on, for the DXS_WATCHED_MAX universes last asked for, so that call gives none. */
+size_t dxs_switch_watch(dxs_switch *sw, dmxseal_protocol protocol, uint16_t universe,
+                        uint8_t slots[DMXSEAL_SLOTS_MAX]);
 
 #endif

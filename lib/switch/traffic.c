@@ -3,16 +3,28 @@
 
 enum { WINDOW_MS = 1000, STOPPED_MS = 2500, SHOWN_MS = 60000 };
 
+static dxs_watched *find_watched(dxs_switch *sw, uint32_t key)
+{
+    for (dxs_watched *watched = sw->watched; watched < sw->watched + DXS_WATCHED_MAX; watched++)
+        if (watched->turn && watched->key == key)
+            return watched;
+    return NULL;
+}
+
+static void keep_levels(dxs_watched *watched, const dmxseal_levels *levels)
+{
+    if (watched && levels->start_code == DMXSEAL_START_LEVELS &&
+        !(levels->options & (DMXSEAL_OPTION_PREVIEW | DMXSEAL_OPTION_TERMINATED))) {
+        memcpy(watched->slots, levels->slots, levels->slot_count);
+        watched->count = levels->slot_count;
+    }
+}
+
 void dxs_traffic_note(dxs_switch *sw, uint64_t now, int link, const dxs_view *view)
 {
     const dmxseal_levels *levels = &view->levels;
     const uint32_t key = dxs_universe_key(levels->protocol, levels->universe);
 
-    if (sw->watched_key == key + 1 && levels->start_code == DMXSEAL_START_LEVELS &&
-        !(levels->options & (DMXSEAL_OPTION_PREVIEW | DMXSEAL_OPTION_TERMINATED))) {
-        memcpy(sw->watched, levels->slots, levels->slot_count);
-        sw->watched_count = levels->slot_count;
-    }
     if (sw->traffic_rows[key] == 0) {
         if (sw->traffic_count == sw->config.max_universes)
             return;
@@ -34,6 +46,8 @@ void dxs_traffic_note(dxs_switch *sw, uint64_t now, int link, const dxs_view *vi
     row->seen_ms = now;
     row->packets++;
     row->window_packets++;
+    if (row->watched)
+        keep_levels(find_watched(sw, key), levels);
 }
 
 bool dxs_switch_next_universe(const dxs_switch *sw, uint64_t now, uint32_t *cursor,
@@ -64,17 +78,34 @@ bool dxs_switch_next_universe(const dxs_switch *sw, uint64_t now, uint32_t *curs
     return false;
 }
 
-void dxs_switch_watch(dxs_switch *sw, dmxseal_protocol protocol, uint16_t universe)
+static dxs_watched *begin_watch(dxs_switch *sw, uint32_t key)
 {
-    const uint32_t key = dxs_universe_key(protocol, universe) + 1;
+    dxs_watched *oldest = sw->watched;
 
-    if (key != sw->watched_key)
-        sw->watched_count = 0;
-    sw->watched_key = key;
+    for (dxs_watched *other = oldest; other < sw->watched + DXS_WATCHED_MAX; other++)
+        if (other->turn < oldest->turn)
+            oldest = other;
+    if (oldest->turn)
+        sw->traffic[sw->traffic_rows[oldest->key] - 1].watched = false;
+    sw->traffic[sw->traffic_rows[key] - 1].watched = true;
+    oldest->key = key;
+    oldest->count = 0;
+    return oldest;
 }
 
-size_t dxs_switch_watched(const dxs_switch *sw, uint8_t slots[DMXSEAL_SLOTS_MAX])
+size_t dxs_switch_watch(dxs_switch *sw, dmxseal_protocol protocol, uint16_t universe,
+                        uint8_t slots[DMXSEAL_SLOTS_MAX])
 {
-    memcpy(slots, sw->watched, sw->watched_count);
-    return sw->watched_count;
+    const uint32_t key = dxs_universe_key(protocol, universe);
+
+    if (sw->traffic_rows[key] == 0)
+        return 0;
+
+    dxs_watched *watched = find_watched(sw, key);
+
+    if (!watched)
+        watched = begin_watch(sw, key);
+    watched->turn = ++sw->watch_turns;
+    memcpy(slots, watched->slots, watched->count);
+    return watched->count;
 }

@@ -9,6 +9,7 @@
     members   devices from tests/tools: one that breaks the rules, and a crowd
     ola       Open Lighting Architecture as a console or a node
     vectors   the test vectors of the protocol page
+    web       the status page, through HTTP or Chromium
     waiting   polls for a condition
 
 DMXSEAL_BUILD names the build folder; the default is `build`. DMXSEAL_PATIENCE is the number of

@@ -1,0 +1,113 @@
+// Asks the gateway once a second, and shows the verdict, alarms, ports and events.
+/* global document */
+import { ask, byId, duration, figure, fill, repeat, write } from "./common.js";
+import { showLinks } from "./links.js";
+import { showUniverses } from "./universes.js";
+
+/** @typedef {import("./status").Status} Status */
+
+/** @type {Record<string, string>} */
+const REASONS = {
+  other_show: "another show key",
+  revoked: "its key is revoked",
+  duplicate_device: "its key is already in use",
+  table_full: "no room for another link",
+  impostor: "a failed handshake",
+};
+
+let answeredAt = 0;
+
+/** @param {Status["verdict"]} verdict */
+function showVerdict({ severity, text }) {
+  byId("verdict").className = severity;
+  write(byId("verdict"), text);
+  document.title = `${severity === "ok" ? "✓" : "▲"} ${byId("name").textContent}`;
+}
+
+/** @param {Status} status */
+function showHeading(status) {
+  const role = status.role === "full" ? "full member" : "device";
+
+  write(byId("name"), status.name);
+  write(byId("about"), `${role} · up ${duration(status.uptime_ms)}${status.locked ? " · locked" : ""}`);
+  write(byId("version"), `dmxseal ${status.version} · show ${status.keys[0].show_id}`);
+}
+
+/** @param {Status} status */
+function showPorts({ inside, outside, standby }) {
+  const idle = standby ? "standing by" : "listening";
+  const insideState = inside.forwarding ? "forwarding" : idle;
+
+  fill("ports", [
+    {
+      tone: inside.up ? (inside.forwarding ? "ok" : "warning") : "fault",
+      texts: [`Inside · ${inside.name || "UDP"}`, inside.up ? insideState : "down"],
+    },
+    {
+      tone: outside.up ? "ok" : "fault",
+      texts: [`Outside · ${outside.name || `port ${outside.port}`}`, outside.up ? "up" : "down"],
+    },
+  ], (port) => port);
+}
+
+/** @param {Status} status */
+function showAlarms({ alarms }) {
+  const faultsFirst = ["fault", "warning"].flatMap((severity) =>
+    alarms.filter((alarm) => alarm.severity === severity));
+
+  fill("alarms", faultsFirst, ({ severity, text, count, advice }) => ({
+    tone: severity,
+    texts: [count > 1 ? `${text} (And ${figure(count - 1)} more.)` : text, advice],
+  }));
+}
+
+/** @param {import("./status").Refusal} refusal */
+function describeRefusal({ by, name, address, reason, count, idle_ms }) {
+  const who = name ? `${name} at ${address}` : address;
+  const what = by === "us" ? `Turned away ${who}` : `${who} turned this gateway away`;
+  const times = count > 1 ? ` (${figure(count)} times)` : "";
+
+  return {
+    tone: "warning",
+    texts: [`${what}: ${REASONS[reason] ?? reason}${times}`, `${duration(idle_ms)} ago`],
+  };
+}
+
+/** @param {Status} status */
+function showEvents({ refusals, events, drops }) {
+  const lines = [
+    ...refusals.map((refusal) => ({ ago: refusal.idle_ms, ...describeRefusal(refusal) })),
+    ...events.reverse().map(({ ago_ms, severity, text }) =>
+      ({ ago: ago_ms, tone: severity, texts: [text, `${duration(ago_ms)} ago`] })),
+  ];
+
+  fill("events", lines.sort((a, b) => a.ago - b.ago), (line) => line);
+  fill("drops", Object.entries(drops).filter(([, count]) => count > 0),
+    ([reason, count]) => ({ texts: [reason, figure(count)] }));
+}
+
+function showSilence() {
+  const since = new Date(answeredAt).toLocaleTimeString();
+
+  showVerdict({
+    severity: "fault",
+    text: `The gateway does not answer. ${answeredAt ? `What follows is from ${since}.` : ""}`,
+  });
+}
+
+repeat(1000, async () => {
+  /** @type {Status | null} */
+  const status = await ask("status.json");
+
+  byId("report").classList.toggle("stale", !status);
+  if (!status) return showSilence();
+  answeredAt = Date.now();
+  byId("report").hidden = false;
+  showHeading(status);
+  showVerdict(status.verdict);
+  showAlarms(status);
+  showPorts(status);
+  showLinks(status.links);
+  showUniverses(status.universes);
+  showEvents(status);
+});

@@ -1,0 +1,178 @@
+#include "gateway/web/site.h"
+
+#include <event2/buffer.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+#include "gateway/config/values.h"
+#include "gateway/control_client.h"
+#include "gateway/os/clock.h"
+#include "gateway/os/net.h"
+#include "gateway/web/metrics.h"
+
+enum { HTTP_FORBIDDEN = 403, FRESH_MS = 400 };
+
+struct file {
+    const char *name, *bytes;
+    size_t size;
+};
+
+static const struct file files[] = {
+#include "page.inc"
+};
+
+static const char *const guards[][2] = {
+    {"Content-Security-Policy",
+     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+     "require-trusted-types-for 'script'"},
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Referrer-Policy", "no-referrer"},
+    {"Cache-Control", "no-store"},
+};
+
+/* Sends what has been put into the request's output buffer. */
+static void reply(struct evhttp_request *request, int code, const char *type)
+{
+    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+
+    for (size_t i = 0; i < DXS_COUNT(guards); i++)
+        evhttp_add_header(headers, guards[i][0], guards[i][1]);
+    evhttp_add_header(headers, "Content-Type", type);
+    evhttp_send_reply(request, code, NULL, NULL);
+}
+
+static void refuse(struct evhttp_request *request, int code, const char *why)
+{
+    evbuffer_add_printf(evhttp_request_get_output_buffer(request), "%s\n", why);
+    reply(request, code, "text/plain; charset=utf-8");
+}
+
+/* A site that points its own name at this machine (DNS rebinding) must not read the page. It cannot
+ * make a browser send an IP address or one of this machine's own names as the host. */
+static bool is_our_host(const char *header)
+{
+    struct peer_name asked = {0};
+    struct problem ignored;
+    dmxseal_address address;
+    char own[HOST_NAME_MAX + 1] = "", local[sizeof own + sizeof ".local"];
+
+    if (!header || !value_host(header, &asked, &ignored))
+        return false;
+    gethostname(own, sizeof own - 1);
+    snprintf(local, sizeof local, "%.*s.local", (int)strcspn(own, "."), own);
+    return net_parse_ip(&address, asked.host) || strcasecmp(asked.host, "localhost") == 0 ||
+           strcasecmp(asked.host, own) == 0 || strcasecmp(asked.host, local) == 0;
+}
+
+static int append(const char *bytes, size_t size, void *buffer)
+{
+    return evbuffer_add(buffer, bytes, size);
+}
+
+void site_forget(struct site *site)
+{
+    json_decref(site->reply);
+    for (size_t i = 0; i < SITE_REPORT_COUNT; i++)
+        if (site->reports[i])
+            evbuffer_free(site->reports[i]);
+    *site = (struct site){.state = site->state};
+}
+
+/* However many ask, the gateway is asked at most once in FRESH_MS. Returns NULL without a status.
+ */
+static struct evbuffer *report(struct site *site, enum site_report kind)
+{
+    struct problem ignored;
+
+    if (clock_now() >= site->fresh_until_ms) {
+        site_forget(site);
+        control_command(site->state, "status", &site->reply, &ignored);
+        site->fresh_until_ms = clock_now() + FRESH_MS;
+    }
+    if (site->reports[kind] || !site->reply)
+        return site->reports[kind];
+
+    json_t *status = json_object_get(site->reply, "status");
+    struct evbuffer *text = site->reports[kind] = evbuffer_new();
+
+    if (text && kind == SITE_METRICS)
+        metrics_write(text, status);
+    else if (text)
+        json_dump_callback(status, append, text, JSON_COMPACT);
+    return text;
+}
+
+static void send_report(struct evhttp_request *request, struct evbuffer *text, const char *type)
+{
+    if (text && evbuffer_add_buffer_reference(evhttp_request_get_output_buffer(request), text) == 0)
+        reply(request, HTTP_OK, type);
+    else
+        refuse(request, HTTP_SERVUNAVAIL, "The gateway does not answer.");
+}
+
+static void send_levels(struct evhttp_request *request, const struct site *site,
+                        const char *universe)
+{
+    json_t *question = json_pack("{ssss}", "command", "levels", "universe", universe);
+    json_t *answer = NULL;
+    struct problem problem = {"That is not a universe; write it as in sacn:1."};
+
+    if (question && control_request(site->state, question, &answer, &problem) == CONTROL_OK) {
+        json_dump_callback(answer, append, evhttp_request_get_output_buffer(request), JSON_COMPACT);
+        reply(request, HTTP_OK, "application/json");
+    } else {
+        refuse(request, HTTP_BADREQUEST, problem.text);
+    }
+    json_decref(question);
+    json_decref(answer);
+}
+
+static const char *type_of(const char *name)
+{
+    static const char *const types[][2] = {{".html", "text/html; charset=utf-8"},
+                                           {".css", "text/css; charset=utf-8"},
+                                           {".js", "text/javascript; charset=utf-8"},
+                                           {".svg", "image/svg+xml"}};
+
+    for (size_t i = 0; i < DXS_COUNT(types); i++)
+        if (strstr(name, types[i][0]))
+            return types[i][1];
+    return "application/octet-stream";
+}
+
+static void send_file(struct evhttp_request *request, const char *name)
+{
+    for (const struct file *file = files; file < files + DXS_COUNT(files); file++) {
+        if (strcmp(name, file->name) == 0) {
+            evbuffer_add(evhttp_request_get_output_buffer(request), file->bytes, file->size);
+            reply(request, HTTP_OK, type_of(name));
+            return;
+        }
+    }
+    refuse(request, HTTP_NOTFOUND, "There are /, /status.json, /levels/sacn:1 and /metrics.");
+}
+
+void site_answer(struct evhttp_request *request, void *site)
+{
+    static const char levels[] = "/levels/";
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+
+    if (!is_our_host(evhttp_find_header(evhttp_request_get_input_headers(request), "Host")))
+        refuse(request, HTTP_FORBIDDEN, "Open this page by the gateway's IP address.");
+    else if (!path || strcmp(path, "/") == 0)
+        send_file(request, "/index.html");
+    else if (strcmp(path, "/status.json") == 0)
+        send_report(request, report(site, SITE_JSON), "application/json");
+    else if (strcmp(path, "/metrics") == 0)
+        send_report(request, report(site, SITE_METRICS), METRICS_TYPE);
+    else if (strncmp(path, levels, strlen(levels)) == 0)
+        send_levels(request, site, path + strlen(levels));
+    else
+        send_file(request, path);
+}

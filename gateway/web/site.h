@@ -1,0 +1,24 @@
+/* What each path gives, and to whom. */
+#ifndef GATEWAY_WEB_SITE_H
+#define GATEWAY_WEB_SITE_H
+
+#include <event2/http.h>
+#include <jansson.h>
+#include <stdint.h>
+
+enum site_report { SITE_JSON, SITE_METRICS, SITE_REPORT_COUNT };
+
+/* Zero it, and set `state`. */
+struct site {
+    const char *state;
+    json_t *reply; /* To the last status request, which every viewer shares. */
+    struct evbuffer *reports[SITE_REPORT_COUNT];
+    uint64_t fresh_until_ms;
+};
+
+void site_answer(struct evhttp_request *request, void *site);
+
+/* Frees what is kept. */
+void site_forget(struct site *site);
+
+#endif

@@ -1,0 +1,108 @@
+#include "gateway/web/web.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/address.h"
+#include "gateway/os/net.h"
+#include "gateway/web/door.h"
+#include "gateway/web/site.h"
+
+enum { BACKLOG = 128, NICENESS = 10 };
+
+struct web {
+    struct event_base *loop;
+    struct door *door;
+    struct site site;
+    int stop; /* An eventfd. */
+    struct event *on_stop;
+    pthread_t thread;
+    bool running;
+};
+
+static int listen_at(const dmxseal_address *address, struct problem *problem)
+{
+    const int family = dxs_ip_is_v4(address->ip) ? AF_INET : AF_INET6;
+    int listener = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+    net_set_option(listener, SOL_SOCKET, SO_REUSEADDR, 1);
+    net_set_option(listener, SOL_IP, IP_FREEBIND, 1); /* The address may come later, by DHCP. */
+    net_set_option(listener, SOL_IPV6, IPV6_V6ONLY, 0);
+    if (listener < 0 || net_bind(listener, family, address) != 0 ||
+        listen(listener, BACKLOG) != 0) {
+        problem_set(problem, "cannot listen on %s: %s", net_format(address).text, strerror(errno));
+        net_close(&listener);
+    }
+    return listener;
+}
+
+static void on_stop(int descriptor, short what, void *loop)
+{
+    (void)descriptor, (void)what;
+    event_base_loopbreak(loop);
+}
+
+struct web *web_open(const dmxseal_address *address, const char *state, struct problem *problem)
+{
+    int listener = listen_at(address, problem);
+
+    if (listener < 0)
+        return NULL;
+
+    struct web *web = must_allocate(1, sizeof *web);
+
+    web->site.state = state;
+    web->stop = eventfd(0, EFD_CLOEXEC);
+    web->loop = event_base_new();
+    if (web->loop && web->stop >= 0)
+        web->door = door_open(web->loop, listener, site_answer, &web->site);
+    if (!web->door) {
+        problem_set(problem, "the system is short of memory or files");
+        net_close(&listener);
+        web_close(web);
+        return NULL;
+    }
+    web->on_stop = loop_on_readable(web->loop, web->stop, on_stop, web->loop);
+    return web;
+}
+
+static void *serve(void *loop)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS);
+    event_base_dispatch(loop);
+    return NULL;
+}
+
+bool web_start(struct web *web, struct problem *problem)
+{
+    web->running = pthread_create(&web->thread, NULL, serve, web->loop) == 0;
+    return web->running || problem_set(problem, "the system has no thread to spare");
+}
+
+void web_close(struct web *web)
+{
+    if (!web)
+        return;
+    if (web->running) {
+        eventfd_write(web->stop, 1);
+        pthread_join(web->thread, NULL);
+    }
+    door_close(web->door);
+    site_forget(&web->site);
+    loop_cancel(&web->on_stop);
+    net_close(&web->stop);
+    if (web->loop)
+        event_base_free(web->loop);
+    free(web);
+}

@@ -1,0 +1,79 @@
+"""The status page, through plain HTTP or through headless Chromium."""
+import contextlib
+import http.client
+import os
+import shutil
+import socket
+
+from .gateway import PROGRAM, flags
+from .waiting import PATIENCE, until
+
+HTTP_PORT = 8080
+
+
+def connect(host, address="127.0.0.1"):
+    made = host.socket(kind=socket.SOCK_STREAM)
+    made.settimeout(PATIENCE)
+    made.connect((address, HTTP_PORT))
+    return made
+
+
+def fetch(host, path, method="GET", body=None, **headers):
+    """Returns the response, with its body as `text`."""
+    connection = http.client.HTTPConnection("127.0.0.1", HTTP_PORT)
+    connection.sock = connect(host)
+    with contextlib.closing(connection):
+        connection.request(method, path, body, headers)
+        response = connection.getresponse()
+        response.text = response.read().decode()
+    return response
+
+
+def play(host, universes, **options):
+    """Starts `dmxseal send` on the host's eth0."""
+    options = {"interface": "eth0", "pattern": "steady", "rate": 10, "for": "5min", **options}
+    return host.start(PROGRAM, "send", *flags(universes=universes, **options),
+                      name=f"send-{universes}")
+
+
+class Browser:
+    """Chromium on a host. Use it inside `with host.entered()`, where its driver can be reached."""
+
+    def __init__(self, host):
+        from selenium import webdriver
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
+                     "disable-background-networking", "disable-component-update",
+                     "disable-dev-shm-usage", f"user-data-dir={host.lab.path('profile')}",
+                     *(["no-sandbox"] if os.geteuid() == 0 else [])):
+            options.add_argument(f"--{flag}")
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+        self.driver = webdriver.Chrome(service=service, options=options)
+
+    def open(self, width=360, height=740, scale=1):
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": width, "height": height, "deviceScaleFactor": scale, "mobile": False})
+        self.driver.get(f"http://127.0.0.1:{HTTP_PORT}/")
+
+    def texts(self, selector):
+        return self.driver.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map(each => each.textContent)",
+            selector)
+
+    def wait_for(self, selector, text):
+        until(lambda: any(text in each for each in self.texts(selector)),
+              f"{selector} to show {text!r}", interval=0.1)
+
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def search(self, words):
+        box = self.find("#universes-search")
+        box.clear()
+        box.send_keys(words)
+
+    def is_too_wide(self):
+        return self.driver.execute_script(
+            "const page = document.documentElement; return page.scrollWidth > page.clientWidth")
