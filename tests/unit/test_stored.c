@@ -2,6 +2,7 @@
 #include "tests/support/unit.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
@@ -65,6 +66,9 @@ static void put(const char *name, const char *bytes, size_t size)
  * instants at which files can change. Returns false if it had finished by then. */
 static bool kill_at(unsigned instant, bool (*work)(void))
 {
+    if (ptrace(PTRACE_CONT, 0, NULL, NULL) != 0 && errno == ENOSYS)
+        skip(); /* qemu-user has no ptrace. */
+
     const pid_t child = fork();
     int status = 0;
 
