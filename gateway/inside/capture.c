@@ -20,8 +20,15 @@ enum {
     SLOT_COUNT = 8192,
     RING_SIZE = SLOT_SIZE * SLOT_COUNT,
     RING_BLOCK_SIZE = 64 * 1024,
+    SLOT_USUALLY_USED = 768,
+    CACHE_LINE_SIZE = 64,
     LARGE_MAX = 65536 + 256
 };
+
+/* A reader that keeps pace with a burst makes its system calls for every frame or two. So once
+ * BURST_FRAMES have come with no pause, the ring is left to fill for GATHER_NS before each turn, as
+ * a network card moderates its interrupts. Frames that come alone or spaced out never wait. */
+enum { BURST_FRAMES = 16, BURST_PAUSE_NS = 30000, GATHER_NS = 400000 };
 
 struct capture {
     struct inside *inside;
@@ -30,6 +37,7 @@ struct capture {
     uint8_t *ring;
     size_t next, held; /* The next slot to read, and how many before it are not yet given back. */
     uint64_t now, wall_ns;
+    uint64_t turn_ended_ns, burst_frames;
     size_t count;
     dmxseal_packet batch[INSIDE_BATCH];
     uint8_t large[LARGE_MAX];
@@ -39,6 +47,11 @@ struct capture {
 static struct tpacket2_hdr *slot_at(const struct capture *self, size_t index)
 {
     return (void *)(self->ring + index % SLOT_COUNT * SLOT_SIZE);
+}
+
+static bool is_filled(const struct capture *self, size_t index)
+{
+    return __atomic_load_n(&slot_at(self, index)->tp_status, __ATOMIC_ACQUIRE) & TP_STATUS_USER;
 }
 
 /* Hands the batch to the listener, and its slots back to the kernel. */
@@ -131,27 +144,43 @@ static void take(struct capture *self, struct tpacket2_hdr *slot)
         self->inside->counts.unreadable++;
 }
 
+static void let_burst_gather(struct capture *self)
+{
+    if (clock_ns(CLOCK_BOOTTIME) - self->turn_ended_ns > BURST_PAUSE_NS)
+        self->burst_frames = 0;
+    if (self->burst_frames >= BURST_FRAMES && !is_filled(self, self->next + INSIDE_BATCH))
+        nanosleep(&(struct timespec){.tv_nsec = GATHER_NS}, NULL);
+}
+
+/* Another core has just written the slot, so none of it is in this one's cache. */
+static void prefetch(const struct tpacket2_hdr *slot)
+{
+    for (size_t at = 0; at < SLOT_USUALLY_USED; at += CACHE_LINE_SIZE)
+        __builtin_prefetch((const uint8_t *)slot + at);
+}
+
 static void on_readable(int socket, short what, void *context)
 {
     struct capture *self = context;
     size_t taken = 0;
 
     (void)what;
+    let_burst_gather(self);
     /* In this order, a stall between the two makes frames look older and never fresher. */
     self->now = clock_now();
     self->wall_ns = clock_ns(CLOCK_REALTIME);
-    for (; taken < INSIDE_BATCH * INSIDE_BATCHES_PER_TURN; taken++) {
-        struct tpacket2_hdr *slot = slot_at(self, self->next);
-
-        if (!(__atomic_load_n(&slot->tp_status, __ATOMIC_ACQUIRE) & TP_STATUS_USER))
-            break;
-        take(self, slot);
+    for (; taken < INSIDE_BATCH * INSIDE_BATCHES_PER_TURN && is_filled(self, self->next); taken++) {
+        if (taken > 0)
+            prefetch(slot_at(self, self->next + 2));
+        take(self, slot_at(self, self->next));
         self->next++;
         self->held++;
     }
     hand_over(self);
     if (taken == 0)
         net_clear_error(socket);
+    self->burst_frames += taken;
+    self->turn_ended_ns = clock_ns(CLOCK_BOOTTIME);
 }
 
 static bool make_ring(struct capture *self)

@@ -11,7 +11,7 @@ struct ethernet {
     struct inside inside;
     struct capture *capture;
     int socket; /* Apart from the capture's, which would want a note before every frame. */
-    struct sockaddr_ll interface;
+    bool bound;
     size_t count;
     struct iovec frames[INSIDE_BATCH];
     struct mmsghdr messages[INSIDE_BATCH];
@@ -42,7 +42,7 @@ static void put(struct inside *inside, const dmxseal_packet *packet, bool lastin
     struct ethernet *self = (struct ethernet *)inside;
     const uint8_t *frame = packet->frame;
 
-    if (self->interface.sll_ifindex == 0 || (!lasting && packet->frame_size > INSIDE_PACKET_MAX)) {
+    if (!self->bound || (!lasting && packet->frame_size > INSIDE_PACKET_MAX)) {
         inside->counts.unsent++;
         return;
     }
@@ -57,8 +57,13 @@ static bool attach(struct inside *inside, const struct interface *interface,
                    struct problem *problem)
 {
     struct ethernet *self = (struct ethernet *)inside;
+    /* With no protocol named, it receives nothing. */
+    const struct sockaddr_ll where = {.sll_family = AF_PACKET, .sll_ifindex = interface->index};
 
-    self->interface.sll_ifindex = interface->index;
+    self->bound = interface->index != 0 &&
+                  bind(self->socket, (const struct sockaddr *)&where, sizeof where) == 0;
+    if (interface->index != 0 && !self->bound)
+        return problem_set(problem, "cannot send on the inside interface: %s", strerror(errno));
     return capture_attach(self->capture, interface->index, problem);
 }
 
@@ -87,12 +92,8 @@ struct inside *inside_open_ethernet(struct event_base *loop, struct inside_liste
                                    .count_overflows = count_overflows,
                                    .close = close_port,
                                    .listener = listener};
-    self->interface.sll_family = AF_PACKET;
     for (size_t i = 0; i < INSIDE_BATCH; i++)
-        self->messages[i].msg_hdr = (struct msghdr){.msg_name = &self->interface,
-                                                    .msg_namelen = sizeof self->interface,
-                                                    .msg_iov = &self->frames[i],
-                                                    .msg_iovlen = 1};
+        self->messages[i].msg_hdr = (struct msghdr){.msg_iov = &self->frames[i], .msg_iovlen = 1};
     self->socket = socket(AF_PACKET, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (self->socket < 0)
         problem_set(problem, "cannot send Ethernet frames: %s%s", strerror(errno),
