@@ -91,6 +91,11 @@ class Chain:
     def wait_for_light(self) -> None:
         until(lambda: self.play(1, seconds=0.1).lost == 0, "levels to cross")
 
+    def _is_idle(self) -> bool:
+        before = sum(cpu_us(process.pid) for process in self.processes)
+        time.sleep(0.05)
+        return sum(cpu_us(process.pid) for process in self.processes) - before < 10_000
+
     def play(self, universes: int, seconds: float, per_burst: int = 0, first: int = 1,
              unicast: bool = False) -> Trial:
         """A burst holds every universe once, unless `per_burst` says how many packets."""
@@ -104,6 +109,8 @@ class Chain:
         report, packets = json.loads(done.stdout), bursts * per_burst
         if report["damaged"] or (report["out_of_order"] and self.gateways):
             raise RuntimeError(f"packets arrived damaged or out of order: {report}")
+        if report["lost"]:
+            until(self._is_idle, "the backlog to clear")
         return Trial(report["lost"], report["p50_us"], report["p99_us"],
                      report["behind_us"] < FRAME_US, report["console_us"] / packets,
                      [us / packets for us in spent])

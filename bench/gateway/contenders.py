@@ -17,12 +17,12 @@ BUFFER_BYTES = 32 << 20
 SO_SNDBUFFORCE, SO_RCVBUFFORCE, SYS_PIDFD_GETFD = 32, 33, 438
 
 
-def dmxseal(lab: Any, stages: int = 1, real_time: bool = True, **stage_options: str) -> Chain:
+def dmxseal(lab: Any, stages: int = 1, real_time: bool = True, prefix: str = "") -> Chain:
+    """`prefix` keeps the files of several chains in one lab apart."""
     chain = Chain(lab, stages)
-    key = keygen(chain.desk)
+    key = keygen(chain.desk, prefix + "show")
     for end in chain.ends:
-        gateway = Gateway(end, key=key, inside="in0", outside="out0",
-                          **({} if end is chain.desk else stage_options))
+        gateway = Gateway(end, key=key, inside="in0", outside="out0", name=prefix + end.name)
         if real_time:
             gateway.program = scheduled(GATEWAY_CORE) + gateway.program
         chain.gateways.append(gateway.start())

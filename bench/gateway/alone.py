@@ -1,0 +1,154 @@
+"""The measurements of dmxseal alone. Each is given an empty lab."""
+import contextlib
+import os
+import random
+import re
+import socket
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from chain import CONSOLE_CORE, PRIORITY, Chain, Trial, cpu_us, outside_address
+from contenders import dmxseal
+from harness import BUILD  # type: ignore[import]
+from harness.gateway import DATA, NOTICE, PORT, SEEK  # type: ignore[import]
+from versus import BURST_UNIVERSES, SECONDS, Figures
+
+ROUNDS = 3
+JUNK_PER_SECOND = 50_000
+CROWD_FIRST_UNIVERSE = 1000  # Device N of tests/tools/crowd.c reads this plus N.
+
+
+def defaults(lab: Any) -> Figures:
+    """The gateways have no priority and no core of their own."""
+    chain = dmxseal(lab, real_time=False)
+    for process in chain.processes:
+        os.setpriority(os.PRIO_PROCESS, process.pid, 0)
+    trial = chain.play(1000, seconds=5)
+    return {"universes": 1000, "lost": trial.lost, "p99_us": trial.p99_us}
+
+
+def peak_resident_mib(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
+
+
+def memory(lab: Any) -> Figures:
+    chain = dmxseal(lab)
+    chain.play(4000, SECONDS)
+    return {"universes": 4000,
+            "resident_mib": max(peak_resident_mib(process.pid) for process in chain.processes)}
+
+
+def idle(lab: Any) -> Figures:
+    seconds = 5
+    pids = [process.pid for process in dmxseal(lab).processes]
+    before = [cpu_us(pid) for pid in pids]
+    time.sleep(seconds)
+    spent_us = max(cpu_us(pid) - start for pid, start in zip(pids, before))
+    return {"cpu_percent": 100 * spent_us / 1e6 / seconds}
+
+
+def distinct_universes(lab: Any) -> Figures:
+    """The same packet rate over more and more universes. They are unicast, or the node's kernel
+    would search thousands of groups at the stage's expense."""
+    chain = dmxseal(lab)
+    chain.play(1, seconds=0.1, unicast=True)  # The console's ARP queue would reorder a burst.
+    trials: dict[int, list[Trial]] = {100: [], 1000: [], 30_000: []}
+    for _ in range(ROUNDS):
+        for universes, done in trials.items():
+            done.append(chain.play(universes, SECONDS, BURST_UNIVERSES, unicast=True))
+    figures = {f"cpu_us_{universes}": statistics.median(trial.cpu for trial in done)
+               for universes, done in trials.items()}
+    return {**figures, "lost": sum(trial.lost for done in trials.values() for trial in done)}
+
+
+def add_devices(chain: Chain, count: int) -> None:
+    crowd = chain.stages[0].start(Path(BUILD, "tests", "crowd"), outside_address(0),
+                                  chain.gateways[0].options["key"], count, stdin=subprocess.PIPE)
+    os.sched_setaffinity(crowd.pid, {CONSOLE_CORE})
+    chain.gateways[0].wait_for(lambda status: len(status["links"]) > count, "the devices")
+
+
+def links(lab: Any) -> Figures:
+    """The desk's cost for 500 universes to the stage: with no other link, beside 499 that want
+    other universes, and when each of the 499 also takes one of the 500."""
+    one, many = dmxseal(lab), dmxseal(lab, prefix="many-")
+    add_devices(many, 499)
+    cases = {"1": (one, 1), "500": (many, 1), "500_all_busy": (many, CROWD_FIRST_UNIVERSE)}
+    trials: dict[str, list[Trial]] = {name: [] for name in cases}
+    for _ in range(ROUNDS):
+        for name, (chain, first) in cases.items():
+            trials[name].append(chain.play(BURST_UNIVERSES, SECONDS, first=first))
+    figures = {f"desk_cpu_us_{name}": statistics.median(trial.process_cpu[0] for trial in done)
+               for name, done in trials.items()}
+    return {**figures, "lost": sum(trial.lost for done in trials.values() for trial in done)}
+
+
+def fan_out(lab: Any) -> Figures:
+    """Every stage takes every universe. All nine gateways share the one core."""
+    figures: Figures = {"universes": 200}
+    for stages in 1, 8:
+        trial = dmxseal(lab, stages, prefix=f"fan{stages}-").play(200, 2 * SECONDS)
+        figures |= {f"desk_cpu_us_{stages}": trial.process_cpu[0], f"lost_{stages}": trial.lost,
+                    f"p99_us_{stages}": trial.p99_us}
+    return figures
+
+
+def make_junk(chain: Chain) -> list[bytes]:
+    """Random bytes behind each message type. Every other one is full size and has the head of the
+    live session with a high counter, so that only its tag gives it away."""
+    head = b""
+    with chain.stages[0].socket(kind=socket.SOCK_RAW, protocol=socket.IPPROTO_UDP) as listener:
+        listener.settimeout(5)
+        while head[:1] != bytes([DATA]):
+            head = listener.recv(2048)[28:36]
+    junk = []
+    for _ in range(JUNK_PER_SECOND // 2000):
+        junk.append(head + b"\x3f" + random.randbytes(1463))
+        junk.append(bytes([random.randint(SEEK, NOTICE)]) + random.randbytes(random.randrange(600)))
+    return junk
+
+
+@contextlib.contextmanager
+def junk_arriving(chain: Chain, figures: Figures) -> Iterator[None]:
+    """Sends to the stage's outside port each millisecond, and notes the rate reached."""
+    datagrams, sender, wanted = make_junk(chain), chain.desk.socket(), True
+    sender.connect((outside_address(1), PORT))
+
+    def send() -> float:
+        os.sched_setaffinity(0, {CONSOLE_CORE})
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(PRIORITY - 1))
+        start, sent = time.monotonic(), 0
+        while wanted:
+            for datagram in datagrams:
+                sender.send(datagram)
+            sent += len(datagrams)
+            time.sleep(max(0, start + sent / JUNK_PER_SECOND - time.monotonic()))
+        return sent / (time.monotonic() - start)
+
+    with ThreadPoolExecutor() as pool:
+        rate = pool.submit(send)
+        try:
+            yield
+        finally:
+            wanted = False
+        figures["junk_per_second"] = rate.result()
+
+
+def junk(lab: Any) -> Figures:
+    chain = dmxseal(lab)
+    figures: Figures = {"universes": 200}
+    with junk_arriving(chain, figures):
+        trial = chain.play(200, seconds=5)
+    drops = chain.gateways[1].status()["drops"]
+    return {**figures, "lost": trial.lost, "p99_us": trial.p99_us,
+            "junk_refused": sum(drops.values()), "junk_refused_by_tag": drops["bad_tag"]}
+
+
+MEASUREMENTS: dict[str, Callable[[Any], Figures]] = {
+    "defaults": defaults, "memory": memory, "idle": idle, "universes": distinct_universes,
+    "links": links, "fan_out": fan_out, "junk": junk}
