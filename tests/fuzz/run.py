@@ -11,6 +11,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -52,8 +53,9 @@ def fuzz(program, work, seconds, flags=()):
     command = [program, corpus, f"-dict={dictionary}", f"-artifact_prefix={work}/found/{name}-",
                "-max_len=5000", "-timeout=0", "-report_slow_units=99999", "-print_final_stats=1",
                *flags]
-    environment = {**os.environ, "DMXSEAL_FUZZ_SEEDS": str(corpus)}
-    with log.open("w") as output:
+    # Files are kept in memory, because the code under test waits for the disk.
+    with log.open("w") as output, tempfile.TemporaryDirectory(dir="/dev/shm") as files:
+        environment = {**os.environ, "DMXSEAL_FUZZ_SEEDS": str(corpus), "TMPDIR": files}
         with subprocess.Popen(command, stderr=output, env=environment) as process:
             used = watch(process, seconds)
     text = log.read_text(errors="replace")

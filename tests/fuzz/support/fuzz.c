@@ -92,15 +92,16 @@ static void remove_folder(void)
     rmdir(fuzz_folder());
 }
 
-/* In memory, because the code under test waits for the disk. */
 const char *fuzz_folder(void)
 {
-    static char folder[] = "/dev/shm/dmxseal-fuzz-XXXXXX";
-    static bool made;
+    static char folder[NAME_MAX];
 
-    if (!made)
+    if (!folder[0]) {
+        const char *parent = getenv("TMPDIR");
+
+        snprintf(folder, sizeof folder, "%s/dmxseal-fuzz-XXXXXX", parent ? parent : "/tmp");
         REQUIRE(mkdtemp(folder) && atexit(remove_folder) == 0);
-    made = true;
+    }
     return folder;
 }
 
