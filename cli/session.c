@@ -90,39 +90,56 @@ enum screen_key screen_wait(int timeout_ms)
 
     if (!special && strpbrk(keys, "qQ"))
         over = 1;
+    if (special == 'C' || special == 'D')
+        scrolled = 0;
     scrolled += (special == 'B') - (special == 'A') + page * ((special == '6') - (special == '5'));
     return special == 'D' ? KEY_LEFT : (special == 'C' ? KEY_RIGHT : KEY_NONE);
 }
 
-static const char *next_line(const char *line)
+/* The bytes that go on one row. A long line is broken at a space, if it has one. */
+static size_t row_length(const char *text, size_t width)
 {
-    const char *end = strchrnul(line, '\n');
+    const size_t length = strcspn(text, "\n");
 
-    return *end ? end + 1 : end;
+    if (length <= width)
+        return length;
+
+    const char *space = memrchr(text, ' ', width + 1);
+
+    return space && space > text ? (size_t)(space - text) : width;
 }
 
-static void draw_line(long row, const char *style, const char *line)
+static const char *next_row(const char *text, size_t width)
 {
-    printf("\033[%ldH\033[%sm\033[K%.*s\033[0m", row, styled(style), (int)strcspn(line, "\n"),
-           line);
+    const char *end = text + row_length(text, width);
+
+    return *end == '\n' || *end == ' ' ? end + 1 : end;
+}
+
+static void draw_row(long row, const char *style, const char *text, size_t width)
+{
+    printf("\033[%ldH\033[%sm\033[K%.*s\033[0m", row, styled(style), (int)row_length(text, width),
+           text);
 }
 
 static void draw(const char *style, const char *hint, const char *text)
 {
-    const long rows = measure().ws_row;
-    const char *line = next_line(text);
+    const struct winsize size = measure();
+    const long rows = size.ws_row;
+    const size_t width = size.ws_col;
+    const char *body = next_row(text, width);
     long spare = 2 - rows;
 
-    for (const char *at = line; *at; at = next_line(at))
+    for (const char *at = body; *at; at = next_row(at, width))
         spare++;
     scrolled = scrolled < spare ? scrolled : spare;
     scrolled = scrolled > 0 ? scrolled : 0;
     for (long i = 0; i < scrolled; i++)
-        line = next_line(line);
-    draw_line(1, style, text);
-    for (long row = 2; row < rows; row++, line = next_line(line))
-        draw_line(row, "0", line);
-    draw_line(rows, "2", hint);
+        body = next_row(body, width);
+    draw_row(1, style, text, width);
+    for (long row = 2; row < rows; row++, body = next_row(body, width))
+        draw_row(row, "0", body, width);
+    draw_row(rows, "2", hint, width);
     fflush(stdout);
 }
 

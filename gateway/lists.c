@@ -161,6 +161,17 @@ bool universes_parse(const char *text, dmxseal_universes *set, struct problem *p
     return true;
 }
 
+bool universe_parse(const char *text, dmxseal_range *universe)
+{
+    dmxseal_universes set;
+    struct problem ignored;
+
+    if (!universes_parse(text, &set, &ignored) || set.count != 1)
+        return false;
+    *universe = set.ranges[0];
+    return universe->first == universe->last;
+}
+
 const char *universes_format(const dmxseal_universes *set, char text[UNIVERSES_TEXT_MAX])
 {
     size_t at = 0;

@@ -13,6 +13,9 @@ enum { UNIVERSES_TEXT_MAX = 640, SUBNETS_TEXT_MAX = 832, ID_TEXT_MAX = 2 * DMXSE
  * Ranges come out merged and sorted. The problem does not say whose list it was. */
 bool universes_parse(const char *text, dmxseal_universes *set, struct problem *problem);
 
+/* Reads exactly one universe, such as "sacn:1". */
+bool universe_parse(const char *text, dmxseal_range *universe);
+
 /* Each of the printing functions returns `text`. */
 const char *universes_format(const dmxseal_universes *set, char text[UNIVERSES_TEXT_MAX]);
 

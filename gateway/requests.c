@@ -27,18 +27,16 @@ static void report_status(struct gateway *gateway, struct control_client *client
 
 static void report_levels(struct gateway *gateway, struct control_client *client, const char *text)
 {
-    dmxseal_universes set;
-    struct problem ignored;
+    dmxseal_range universe;
     uint8_t levels[DMXSEAL_SLOTS_MAX];
 
-    if (!text || !universes_parse(text, &set, &ignored) || set.count != 1 ||
-        set.ranges[0].first != set.ranges[0].last) {
+    if (!text || !universe_parse(text, &universe)) {
         control_refuse(client, "levels needs one \"universe\", such as sacn:1 or artnet:0");
         return;
     }
 
-    const size_t count = dxs_switch_watch(gateway->sw, (dmxseal_protocol)set.ranges[0].protocol,
-                                          set.ranges[0].first, levels);
+    const size_t count =
+        dxs_switch_watch(gateway->sw, (dmxseal_protocol)universe.protocol, universe.first, levels);
     json_t *slots = json_array();
 
     for (size_t i = 0; i < count; i++)

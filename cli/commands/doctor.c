@@ -1,12 +1,16 @@
 /* dmxseal doctor: checks a gateway's set-up, and says what to change. */
 #include "cli/doctor/doctor.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "gateway/control_client.h"
 #include "gateway/os/privileges.h"
 #include "gateway/status/read.h"
+
+#define SERVICE_CONFIG "/etc/dmxseal/gateway.conf"
 
 /* Returns the reply, which holds `doctor->status`. */
 static json_t *look_for_gateway(struct doctor *doctor)
@@ -75,7 +79,11 @@ static int run(int argc, char **argv)
 {
     static struct doctor doctor;
     struct problem problem;
-    const enum config_result result = config_load(&doctor.config, argc, argv, &problem);
+    char usual[] = "--config=" SERVICE_CONFIG;
+    const enum config_result result =
+        argc == 1 && (access(SERVICE_CONFIG, F_OK) == 0 || errno == EACCES)
+            ? config_load(&doctor.config, 2, (char *const[]){argv[0], usual}, &problem)
+            : config_load(&doctor.config, argc, argv, &problem);
 
     if (result == CONFIG_BAD_FLAGS)
         return command_misused(argv[0], "%s", problem.text);
@@ -92,14 +100,15 @@ const struct command command_doctor = {
     .name = "doctor",
     .summary = "Check a gateway's set-up, and say what to change",
     .help =
-        "Usage: dmxseal doctor --config FILE\n"
+        "Usage: dmxseal doctor [--config FILE]\n"
         "       dmxseal doctor --key FILE --inside IFACE --outside IFACE [OPTIONS]\n\n"
         "Checks the key, permissions, interfaces, MTU, ports and the reach of peers. It takes\n"
         "every option of 'dmxseal gateway', and works whether or not that gateway runs. It\n"
         "makes no link, so it is safe during a show. The exit status is 1 if it finds a fault.\n\n"
-        "  --config FILE  The gateway's config file.\n\n"
+        "  --config FILE  The gateway's config file. With no option at all, the service's:\n"
+        "                 " SERVICE_CONFIG ".\n\n"
         "Examples:\n"
-        "  sudo dmxseal doctor --config /etc/dmxseal/gateway.conf\n"
+        "  sudo dmxseal doctor\n"
         "  sudo dmxseal doctor --key show.key --inside eth1 --outside eth0\n",
     .run = run,
 };

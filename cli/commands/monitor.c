@@ -162,19 +162,18 @@ static int run(int argc, char **argv)
                                             {"universe", required_argument, NULL, UNIVERSE},
                                             {0}};
     struct monitor monitor = {0};
-    dmxseal_universes set;
+    dmxseal_range universe;
 
     for (int code; (code = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
         if (code == STATE)
             monitor.state = optarg;
         else if (code != UNIVERSE)
             return command_bad_option(code, argv);
-        else if (!universes_parse(optarg, &set, &monitor.problem) || set.count != 1 ||
-                 set.ranges[0].first != set.ranges[0].last)
+        else if (!universe_parse(optarg, &universe))
             return command_misused(argv[0], "--universe takes one, such as sacn:1 or artnet:0");
         else
-            snprintf(monitor.universe, sizeof monitor.universe, "%.16s",
-                     universes_format(&set, (char[UNIVERSES_TEXT_MAX]){0}));
+            snprintf(monitor.universe, sizeof monitor.universe, "%s:%u",
+                     universe.protocol == DMXSEAL_SACN ? "sacn" : "artnet", universe.first);
     }
     if (optind < argc)
         return command_misused(argv[0], "unexpected '%s'", argv[optind]);

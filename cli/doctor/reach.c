@@ -114,7 +114,7 @@ static void judge_answers(struct doctor *doctor, const struct survey *survey)
                    "No other gateway with this show key answers.");
     else if (alone)
         doctor_say(doctor, SEVERITY_FAULT, alarm_advice(ALARM_NO_LINK),
-                   "No gateway takes this key.");
+                   "No gateway that takes this key answers.");
 }
 
 void doctor_check_reach(struct doctor *doctor)

@@ -10,11 +10,14 @@
 #include "base/bytes.h"
 #include "gateway/config/values.h"
 #include "gateway/control_client.h"
+#include "gateway/lists.h"
 #include "gateway/os/clock.h"
 #include "gateway/os/net.h"
 #include "gateway/web/metrics.h"
 
 enum { HTTP_FORBIDDEN = 403, FRESH_MS = 400 };
+
+static const char no_answer[] = "The gateway does not answer.";
 
 struct file {
     const char *name, *bytes;
@@ -113,7 +116,7 @@ static void send_report(struct evhttp_request *request, struct evbuffer *text, c
     if (text && evbuffer_add_buffer_reference(evhttp_request_get_output_buffer(request), text) == 0)
         reply(request, HTTP_OK, type);
     else
-        refuse(request, HTTP_SERVUNAVAIL, "The gateway does not answer.");
+        refuse(request, HTTP_SERVUNAVAIL, no_answer);
 }
 
 static void send_levels(struct evhttp_request *request, const struct site *site,
@@ -121,13 +124,16 @@ static void send_levels(struct evhttp_request *request, const struct site *site,
 {
     json_t *question = json_pack("{ssss}", "command", "levels", "universe", universe);
     json_t *answer = NULL;
-    struct problem problem = {"That is not a universe; write it as in sacn:1."};
+    dmxseal_range parsed;
+    struct problem ignored;
 
-    if (question && control_request(site->state, question, &answer, &problem) == CONTROL_OK) {
+    if (!universe_parse(universe, &parsed)) {
+        refuse(request, HTTP_BADREQUEST, "Name one universe, such as sacn:1 or artnet:0.");
+    } else if (control_request(site->state, question, &answer, &ignored) != CONTROL_OK) {
+        refuse(request, HTTP_SERVUNAVAIL, no_answer);
+    } else {
         json_dump_callback(answer, append, evhttp_request_get_output_buffer(request), JSON_COMPACT);
         reply(request, HTTP_OK, "application/json");
-    } else {
-        refuse(request, HTTP_BADREQUEST, problem.text);
     }
     json_decref(question);
     json_decref(answer);

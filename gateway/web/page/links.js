@@ -44,6 +44,7 @@ function tone(link) {
 /** @param {Link} link */
 function describe(link) {
   const lost = loss(link) * 100;
+  const lossText = lost === 0 ? "no loss" : `${lost < 0.1 ? "<0.1" : lost.toFixed(1)} % loss`;
   const notes = [
     link.address, link.role === "device" && "device", link.standby && "standing by",
     ...troubles(link), link.packets_late > 0 && `${figure(link.packets_late)} late`,
@@ -55,7 +56,7 @@ function describe(link) {
       link.name || "(no name yet)",
       link.state === "lost" ? "lost" : `${link.round_trip_ms || "<1"} ms`,
       notes.filter(Boolean).join(" · "),
-      lost === 0 ? "no loss" : `${lost < 0.1 ? "<0.1" : lost.toFixed(1)} % loss`,
+      link.state === "lost" ? "" : lossText,
     ],
   };
 }

@@ -27,9 +27,10 @@ function showVerdict({ severity, text }) {
 /** @param {Status} status */
 function showHeading(status) {
   const role = status.role === "full" ? "full member" : "device";
+  const lock = status.locked ? " · locked" : "";
 
   write(byId("name"), status.name);
-  write(byId("about"), `${role} · up ${duration(status.uptime_ms)}${status.locked ? " · locked" : ""}`);
+  write(byId("about"), `${role} · up ${duration(status.uptime_ms)}${lock}`);
   write(byId("version"), `dmxseal ${status.version} · show ${status.keys[0].show_id}`);
 }
 
@@ -51,14 +52,18 @@ function showPorts({ inside, outside, standby }) {
 }
 
 /** @param {Status} status */
-function showAlarms({ alarms }) {
+function showAlarms({ alarms, verdict }) {
   const faultsFirst = ["fault", "warning"].flatMap((severity) =>
     alarms.filter((alarm) => alarm.severity === severity));
 
-  fill("alarms", faultsFirst, ({ severity, text, count, advice }) => ({
-    tone: severity,
-    texts: [count > 1 ? `${text} (And ${figure(count - 1)} more.)` : text, advice],
-  }));
+  fill("alarms", faultsFirst, ({ severity, text, count, advice }) => {
+    const more = count > 1 ? ` (And ${figure(count - 1)} more.)` : "";
+
+    return {
+      tone: severity,
+      texts: [text === verdict.text && !more ? "What to try" : text + more, advice],
+    };
+  });
 }
 
 /** @param {import("./status").Refusal} refusal */

@@ -14,14 +14,16 @@ let rates = new Map();
 const keyOf = ({ protocol, universe }) => `${protocol}:${universe}`;
 
 /** @param {Universe} universe */
-const titleOf = ({ protocol, universe }) => `${protocol === "sacn" ? "sACN" : "Art-Net"} ${universe}`;
+const titleOf = ({ protocol, universe }) =>
+  `${protocol === "sacn" ? "sACN" : "Art-Net"} ${universe}`;
 
 /** @param {number[]} samples */
 function plot(samples) {
   const top = Math.max(FULL_RATE, ...samples);
   const points = samples.length > 1 ? samples : [...samples, ...samples];
+  const step = SAMPLES / (points.length - 1);
 
-  return points.map((rate, at) => `${at * SAMPLES / (points.length - 1)},${1 - rate / top}`).join(" ");
+  return points.map((rate, at) => `${at * step},${1 - rate / top}`).join(" ");
 }
 
 /**
@@ -71,7 +73,8 @@ function showNote(universe) {
 export function showUniverses(universes) {
   const silent = universes.filter(({ state }) => state === "silent");
   const live = universes.filter(({ state }) => state !== "silent");
-  const counts = `${figure(live.length)} live${silent.length ? `, ${figure(silent.length)} silent` : ""}`;
+  const gone = silent.length ? `, ${figure(silent.length)} silent` : "";
+  const counts = `${figure(live.length)} live${gone}`;
 
   rates = new Map(universes.map((universe) =>
     [keyOf(universe), [...(rates.get(keyOf(universe)) ?? []), universe.rate].slice(-SAMPLES)]));
