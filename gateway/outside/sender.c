@@ -40,6 +40,27 @@ void sender_commit(struct sender *sender, const dmxseal_address *to, size_t size
     sender->used += size;
 }
 
+/* A node with no DHCP server takes an address in 169.254/16, which is never behind a router
+ * (RFC 3927, 2.6.2), whatever the default route says. */
+static int flags_for(const struct sender_run *run)
+{
+    const uint8_t *ip = run->to.ip;
+
+    return dxs_ip_is_v4(ip) && ip[DXS_IPV4_AT] == 169 && ip[DXS_IPV4_AT + 1] == 254 ? MSG_DONTROUTE
+                                                                                    : 0;
+}
+
+/* How many runs from `first` on can go in one call. */
+static unsigned count_alike(const struct sender *sender, size_t first)
+{
+    const struct sender_run *runs = sender->runs + first;
+    unsigned count = 1;
+
+    while (first + count < sender->run_count && flags_for(&runs[count]) == flags_for(runs))
+        count++;
+    return count;
+}
+
 static struct msghdr address_run(struct sender *sender, const struct sender_run *run,
                                  struct net_envelope *envelope)
 {
@@ -75,7 +96,8 @@ static void send_singly(struct sender *sender, const struct sender_run *run)
     for (size_t at = 0; at < run->size; at += run->segment_size) {
         const size_t size = run->size - at < run->segment_size ? run->size - at : run->segment_size;
 
-        if (sendto(sender->socket, sender->bytes + run->at + at, size, 0, &to.any, to_size) < 0)
+        if (sendto(sender->socket, sender->bytes + run->at + at, size, flags_for(run), &to.any,
+                   to_size) < 0)
             sender->failed++;
         else
             sender->sent++;
@@ -102,7 +124,8 @@ void sender_flush(struct sender *sender)
     for (size_t i = 0; i < count; i++)
         messages[i].msg_hdr = address_run(sender, &sender->runs[i], &envelopes[i]);
     for (size_t next = 0; next < count;) {
-        int taken = sendmmsg(sender->socket, messages + next, (unsigned)(count - next), 0);
+        int taken = sendmmsg(sender->socket, messages + next, count_alike(sender, next),
+                             flags_for(&sender->runs[next]));
 
         if (taken <= 0)
             handle_failure(sender, &sender->runs[next++], errno);

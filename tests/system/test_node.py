@@ -83,8 +83,10 @@ class Node:
 
 
 class Rig:
-    def __init__(self, lab, outside_address="192.168.77.50/24"):
+    def __init__(self, lab, outside_address="192.168.77.50/24", desk_router=None):
         show = Show(lab)
+        if desk_router:
+            show.desk.host.ip(f"route add default via {desk_router}")
         self.console, self.outside, self.desk = show.console, show.outside, show.desk.start()
         self.outside.ip("tuntap add tap0 mode tap", "link set tap0 master br0 up")
         self.wire = Tap(self.outside, "tap0", outgoing=True)
@@ -218,7 +220,7 @@ def test_a_dhcp_node_reaches_a_peer_and_merges_two_sources(lab):
 
 
 def test_with_no_dhcp_server_the_node_links_from_a_link_local_address(lab):
-    rig = Rig(lab, outside_address=None)
+    rig = Rig(lab, outside_address=None, desk_router="192.168.77.254")  # Which nobody has.
     assert rig.desk.links()["truss"]["address"].startswith("169.254.")
     rig.node.light(1, [1, 2, 3], rig.sacn())
 
