@@ -43,13 +43,16 @@ def memory(lab: Any) -> Figures:
             "resident_mib": max(peak_resident_mib(process.pid) for process in chain.processes)}
 
 
-def idle(lab: Any) -> Figures:
-    seconds = 5
-    pids = [process.pid for process in dmxseal(lab).processes]
+def idle_percent(chain: Chain) -> list[float]:
+    seconds = 4
+    pids = [process.pid for process in chain.processes]
     before = [cpu_us(pid) for pid in pids]
     time.sleep(seconds)
-    spent_us = max(cpu_us(pid) - start for pid, start in zip(pids, before))
-    return {"cpu_percent": 100 * spent_us / 1e6 / seconds}
+    return [100 * (cpu_us(pid) - start) / 1e6 / seconds for pid, start in zip(pids, before)]
+
+
+def idle(lab: Any) -> Figures:
+    return {"cpu_percent": max(idle_percent(dmxseal(lab)))}
 
 
 def distinct_universes(lab: Any) -> Figures:
@@ -75,17 +78,22 @@ def add_devices(chain: Chain, count: int) -> None:
 
 def links(lab: Any) -> Figures:
     """The desk's cost for 500 universes to the stage: with no other link, beside 499 that want
-    other universes, and when each of the 499 also takes one of the 500."""
+    other universes, and when each of the 499 also takes one of the 500. What links cost with no
+    traffic is given apart, and taken off."""
     one, many = dmxseal(lab), dmxseal(lab, prefix="many-")
     add_devices(many, 499)
+    time.sleep(1)
+    upkeep = {chain: idle_percent(chain)[0] for chain in (one, many)}
     cases = {"1": (one, 1), "500": (many, 1), "500_all_busy": (many, CROWD_FIRST_UNIVERSE)}
-    trials: dict[str, list[Trial]] = {name: [] for name in cases}
+    costs: dict[str, list[float]] = {name: [] for name in cases}
+    lost = 0
     for _ in range(ROUNDS):
         for name, (chain, first) in cases.items():
-            trials[name].append(chain.play(BURST_UNIVERSES, SECONDS, first=first))
-    figures = {f"desk_cpu_us_{name}": statistics.median(trial.process_cpu[0] for trial in done)
-               for name, done in trials.items()}
-    return {**figures, "lost": sum(trial.lost for done in trials.values() for trial in done)}
+            trial = chain.play(BURST_UNIVERSES, SECONDS, first=first)
+            costs[name].append(trial.process_cpu[0] - upkeep[chain] / 100 * trial.elapsed)
+            lost += trial.lost
+    return {**{f"desk_cpu_us_{name}": statistics.median(us) for name, us in costs.items()},
+            "idle_percent_500": upkeep[many], "lost": lost}
 
 
 def fan_out(lab: Any) -> Figures:

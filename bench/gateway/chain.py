@@ -39,11 +39,12 @@ def outside_address(number: int) -> str:
 
 @dataclass
 class Trial:
-    """CPU times are microseconds for each packet that the console sent."""
+    """CPU and elapsed times are microseconds for each packet that the console sent."""
     lost: int
     p50_us: float
     p99_us: float
     console_kept_up: bool
+    elapsed: float
     console_cpu: float
     process_cpu: list[float]
 
@@ -100,17 +101,18 @@ class Chain:
              unicast: bool = False) -> Trial:
         """A burst holds every universe once, unless `per_burst` says how many packets."""
         bursts, per_burst = round(seconds * RATE), per_burst or universes
-        before = [cpu_us(process.pid) for process in self.processes]
+        started, before = time.monotonic(), [cpu_us(process.pid) for process in self.processes]
         done = self.console.run(
             *scheduled(CONSOLE_CORE), Path(BUILD, "load"), bursts, per_burst, first, universes,
             self.node_address if unicast or self.routed else "multicast",
             *(node.namespace_path for node in self.nodes))
         spent = [cpu_us(process.pid) - start for process, start in zip(self.processes, before)]
+        elapsed_us = 1e6 * (time.monotonic() - started)
         report, packets = json.loads(done.stdout), bursts * per_burst
         if report["damaged"] or (report["out_of_order"] and self.gateways):
             raise RuntimeError(f"packets arrived damaged or out of order: {report}")
         if report["lost"]:
             until(self._is_idle, "the backlog to clear")
         return Trial(report["lost"], report["p50_us"], report["p99_us"],
-                     report["behind_us"] < FRAME_US, report["console_us"] / packets,
-                     [us / packets for us in spent])
+                     report["behind_us"] < FRAME_US, elapsed_us / packets,
+                     report["console_us"] / packets, [us / packets for us in spent])
