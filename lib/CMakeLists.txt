@@ -1,5 +1,5 @@
 # libdmxseal. One set of objects makes both the static and the shared library.
-file(GLOB sources CONFIGURE_DEPENDS base/*.c link/*.c lighting/*.c switch/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c interop/*.c link/*.c lighting/*.c switch/*.c)
 add_library(dmxseal_objects OBJECT ${sources})
 target_include_directories(dmxseal_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
 set_target_properties(dmxseal_objects PROPERTIES C_VISIBILITY_PRESET hidden)

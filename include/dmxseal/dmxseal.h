@@ -6,6 +6,8 @@
 #include "dmxseal/key.h"
 #include "dmxseal/lighting.h"
 #include "dmxseal/member.h"
+#include "dmxseal/pathway.h"
 #include "dmxseal/receiver.h"
+#include "dmxseal/signet.h"
 
 #endif
