@@ -64,7 +64,7 @@ def test_nothing_is_broadcast_unless_an_interface_is_named(lab):
                              ("send --interface eth0 --universes all", "more than 1024"),
                              ("send --interface eth0 --universes sacn:1 --slots 9-513", "1-512"),
                              ("send --universes sacn:1 --to 239.255.0.1", "needs --interface"),
-                             ("send --universes artnet:1 --to 10.255.255.255", "needs --interface")]:
+                             ("send --universes artnet:1 --to 10.255.255.255", "a broadcast")]:
         done = host.run(PROGRAM, *words.split(), "--for", "100ms", check=False)
         assert done.returncode != 0 and complaint in done.stderr, done
     assert not tap.datagrams(packets.ARTNET_PORT, packets.SACN_PORT)
