@@ -5,6 +5,7 @@
 #include <event2/bufferevent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +16,11 @@
 #include "gateway/os/net.h"
 
 enum { CLIENTS_MAX = 32, REQUEST_MAX = 4096, PATIENCE_MS = 5000 };
+
+struct text {
+    char *bytes; /* NULL if there was no memory. */
+    size_t size;
+};
 
 /* A slot is free when it has no stream. While a job or a held reply is pending the stream is idle,
  * so nothing can end the client under them. */
@@ -27,7 +33,7 @@ struct control_client {
     struct job *job;
     json_t *(*build)(void *);
     void *data;
-    char *text; /* What the job made. */
+    struct text text; /* What the job made. */
 };
 
 struct control {
@@ -60,34 +66,43 @@ static void on_trouble(struct bufferevent *stream, short what, void *client)
     end(client);
 }
 
-static void free_text(const void *text, size_t size, void *same_text)
+static void unmap_text(const void *text, size_t size, void *same_text)
 {
-    (void)text, (void)size;
-    free(same_text);
+    (void)text;
+    munmap(same_text, size);
 }
 
 /* Takes over `text`. */
-static void send_text(struct control_client *client, char *text)
+static void send_text(struct control_client *client, struct text text)
 {
     struct evbuffer *out = bufferevent_get_output(client->stream);
 
-    if (!text || evbuffer_add_reference(out, text, strlen(text), free_text, text) != 0) {
-        free(text);
+    if (!text.bytes || evbuffer_add_reference(out, text.bytes, text.size, unmap_text, text.bytes)) {
+        if (text.bytes)
+            munmap(text.bytes, text.size);
         end(client);
         return;
     }
-    evbuffer_add(out, "\n", 1);
     bufferevent_setcb(client->stream, NULL, on_written, on_trouble, client);
     bufferevent_enable(client->stream, EV_WRITE);
 }
 
-/* Takes over `reply`. */
-static char *text_of(json_t *reply)
+/* Takes over `reply`. The line gets pages of its own: were the loop to free() a job's long text, it
+ * would also have to tidy all of that job's heap, which takes milliseconds. */
+static struct text text_of(json_t *reply)
 {
-    char *text = json_dumps(reply, JSON_COMPACT);
+    char *dump = json_dumps(reply, JSON_COMPACT);
+    const size_t size = dump ? strlen(dump) + 1 : 0;
+    char *line = dump ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                      : MAP_FAILED;
 
     json_decref(reply);
-    return text;
+    if (line != MAP_FAILED) {
+        memcpy(line, dump, size);
+        line[size - 1] = '\n';
+    }
+    free(dump);
+    return (struct text){line == MAP_FAILED ? NULL : line, size};
 }
 
 void control_reply(struct control_client *client, json_t *reply)
