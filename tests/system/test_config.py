@@ -23,7 +23,7 @@ def test_the_file_covers_every_flag(lab):
     common = dict(key=keygen(host), outside="out0", listen=7000, peer="192.168.77.2",
                   discovery="no", state=lab.path("state"), name="Front of house",
                   universes="sacn:1-4", allow="ping", dscp="cs5", max_age="1s", rekey="5min",
-                  max_links=10)
+                  max_links=10, http=8080)
     insides = [dict(inside="in0"), dict(tap="light0", tap_address="2.0.0.1/8"),
                dict(udp_listen="127.0.0.1", udp_send="127.0.0.2", udp_source="10.0.0.9")]
     for inside in insides:

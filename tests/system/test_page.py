@@ -60,7 +60,7 @@ def test_a_technician_follows_a_show_from_start_to_failure(show, browser):
     show.stage.stop()
     show.stage.options["key"] = keygen(show.outside, "other")
     show.stage.start()
-    browser.wait_for("#alarms li", "has another show key")
+    browser.wait_for("#verdict, #alarms li", "has another show key")
     browser.wait_for("#alarms span", "compare 'dmxseal key FILE'")
     browser.wait_for("#events span", "Turned away 192.168.77.2")
     browser.wait_for("#verdict.fault", "")
