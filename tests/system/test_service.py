@@ -17,6 +17,7 @@ from harness.lab import ENVIRONMENT
 from harness.ola import NOBODY
 from harness.show import Show
 from harness.waiting import PATIENCE, until
+from harness.web import HTTP_PORT, fetch
 
 # udev opens this device to every user, but a test machine may have no udev.
 WITH_TUN_DEVICE = 'mount -t tmpfs none /dev/net; mknod -m 666 /dev/net/tun c 10 200; exec "$@"'
@@ -132,7 +133,7 @@ def as_the_service(lab, gateway, unit):
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
 def test_the_unit_allows_all_that_a_working_gateway_does(lab):
     unit = unit_settings()
-    show = Show(lab, peer="localhost:9")
+    show = Show(lab, peer="localhost:9", http=HTTP_PORT)
     gateways = [show.desk, Gateway(show.outsider("pc"), key=show.key, outside="out0", tap="dmx0",
                                    tap_address="2.0.0.1/8")]
     for gateway in gateways:
@@ -141,6 +142,7 @@ def test_the_unit_allows_all_that_a_working_gateway_does(lab):
     show.stage.start().wait_for_links()
     show.multicast().wait_for_light()
     show.desk.process.wait_for_log("peer localhost is at")
+    assert fetch(show.desk.host, "/status.json").status == 200
 
     for gateway in gateways:
         gateway.process.signal(signal.SIGHUP)
