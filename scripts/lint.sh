@@ -16,7 +16,7 @@ check() {
 }
 
 check 'c h cpp' clang-format --dry-run --Werror
-check 'sh bash' shellcheck .ci/run
+check 'sh bash' shellcheck -x .ci/run
 check 'js mjs' scripts/eslint/node_modules/.bin/eslint --config scripts/eslint/config.mjs
 check lua luacheck --quiet --no-color --std min --max-line-length 100 --
 tsc --project gateway/web || failed=1

@@ -5,17 +5,8 @@ cd "$(dirname "$0")/.." || exit
 
 python=${PYTHON:-/usr/bin/python3}
 jobs=${JOBS:-2}
-summary=()
-failed=0
-
-# Usage: stage TITLE COMMAND...
-stage() {
-    local title=$1 start=$SECONDS verdict=ok
-    shift
-    echo "== $title"
-    "$@" || { verdict=FAILED failed=1; }
-    summary+=("$(printf '%-7s%4d s  %s' $verdict $((SECONDS - start)) "$title")")
-}
+# shellcheck source=scripts/stages.sh
+. scripts/stages.sh
 
 # Network namespaces need root. Without it those tests say that they were skipped.
 system_tests() {
@@ -53,5 +44,4 @@ stage "installed copy" "$python" -B -m pytest tests/install
 stage "system tests, under ASan and UBSan" system_tests
 stage "lint (ran alongside)" finish_lint
 
-printf '%s\n' "== summary" "${summary[@]}"
-((failed == 0))
+sum_up stages

@@ -3,6 +3,6 @@
 bench-links:
 	@$(NEED) build test
 	cmake -S . -B build/bench-links -DDMXSEAL_TESTS=ON
-	cmake --build build/bench-links -j $(JOBS) --target dmxseal crowd
+	cmake --build build/bench-links -j $(JOBS) --target dmxseal_program crowd
 	DMXSEAL_BUILD=build/bench-links PYTHONPATH=tests/system \
 	    $(PYTHON) bench/links/measure.py build/bench-links.json

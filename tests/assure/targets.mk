@@ -1,3 +1,4 @@
+# make assure         every kind of evidence for the promises, in one run
 # make constant-time  no branch or address depends on a secret, with GCC and with Clang
 # make coverage       the unit tests reach 95% of the lines of lib/
 # make test-portable  the library's unit tests on other processors, under QEMU
@@ -8,7 +9,10 @@ SECRET_COMPILERS := gcc clang
 # 32-bit big-endian, and 64-bit big-endian. Each names a Debian cross compiler and a QEMU.
 PORTABLE_TARGETS := powerpc:ppc s390x:s390x
 
-.PHONY: constant-time-builds constant-time coverage test-portable
+.PHONY: assure constant-time-builds constant-time coverage test-portable
+assure:
+	+scripts/assure.sh
+
 # Debian's Valgrind cannot read Clang's DWARF 5.
 constant-time-builds:
 	@$(NEED) build valgrind
