@@ -58,10 +58,11 @@ def test_every_length_to_1500_seals_and_opens_at_any_address(backend, rng):
         assert reply.succeeded and reply.arguments == arguments, call
 
 
-@every_backend
-def test_any_flipped_bit_fails_the_open_and_leaves_no_plaintext(backend, rng):
+# The host's backend has a path of its own for full datagrams.
+@pytest.mark.parametrize("backend, size", [*((backend, 70) for backend in ALL), ("sodium", 1100)])
+def test_any_flipped_bit_fails_the_open_and_leaves_no_plaintext(backend, size, rng):
     rest = [rng.randbytes(17), rng.randbytes(12), rng.randbytes(32)]
-    genuine = [*reference.seal(rng.randbytes(70), *rest), *rest]
+    genuine = [*reference.seal(rng.randbytes(size), *rest), *rest]
     calls = []
     for index, argument in enumerate(genuine):
         for bit in range(8 * len(argument)):
@@ -70,7 +71,7 @@ def test_any_flipped_bit_fails_the_open_and_leaves_no_plaintext(backend, rng):
             calls.append(Call(Operation.OPEN, altered))
     *refusals, last = run(backend, [*calls, Call(Operation.OPEN, genuine)])
     for call, reply in zip(calls, refusals):
-        assert not reply.succeeded and reply.arguments[0] in (call.arguments[0], bytes(70)), call
+        assert not reply.succeeded and reply.arguments[0] in (call.arguments[0], bytes(size)), call
     assert last.succeeded
 
 
