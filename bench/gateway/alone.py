@@ -56,8 +56,8 @@ def idle(lab: Any) -> Figures:
 
 
 def distinct_universes(lab: Any) -> Figures:
-    """The same packet rate over more and more universes. They are unicast, or the node's kernel
-    would search thousands of groups at the stage's expense."""
+    """The same packet rate over more and more universes. They are unicast, so that the
+    node's share of the cost is the same for all."""
     chain = dmxseal(lab)
     chain.play(1, seconds=0.1, unicast=True)  # The console's ARP queue would reorder a burst.
     trials: dict[int, list[Trial]] = {100: [], 1000: [], 30_000: []}

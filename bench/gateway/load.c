@@ -115,6 +115,13 @@ static int compare_delays(const void *one, const void *other)
     return (a > b) - (a < b);
 }
 
+static double percentile_us(const struct tally *sorted, size_t percent)
+{
+    const size_t rank = sorted->arrived * percent / 100;
+
+    return sorted->delays_ns[rank] / 1e3;
+}
+
 static void report(const struct load *load)
 {
     const struct tally *tally = &load->tally;
@@ -123,8 +130,7 @@ static void report(const struct load *load)
     printf("{\"lost\": %zu, \"damaged\": %zu, \"out_of_order\": %zu, \"p50_us\": %.1f, "
            "\"p99_us\": %.1f, \"console_us\": %.1f, \"behind_us\": %.1f}\n",
            expected(load) - tally->arrived, tally->damaged, tally->out_of_order,
-           tally->delays_ns[tally->arrived / 2] / 1e3,
-           tally->delays_ns[tally->arrived * 99 / 100] / 1e3, (double)load->console_ns / 1e3,
+           percentile_us(tally, 50), percentile_us(tally, 99), (double)load->console_ns / 1e3,
            (double)load->behind_ns / 1e3);
 }
 

@@ -15,6 +15,10 @@ enum {
     PACKET_PATTERN_AT = PACKET_SENT_AT + 8
 };
 
+/* Further universes share these groups. A node's kernel searches its groups for every packet, on
+ * the last gateway's time, and that would grow with the universes under test. */
+enum { GROUPS_MAX = 500 };
+
 struct plan {
     uint32_t run;               /* Tells this run's packets from stragglers of the last. */
     uint32_t bursts, per_burst; /* Packets take turns among the universes. */
