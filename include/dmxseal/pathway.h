@@ -55,8 +55,9 @@ dmxseal_pathway_sign(const dmxseal_pathway_key *key, dmxseal_pathway_counter *co
 /* ---- Receiving ---- */
 
 /* Enough bytes for that many streams: one for each start code of each universe of each source.
- * When all are taken, the one unused for longest gives way if it has been silent for 2.5 s. */
-#define DMXSEAL_PATHWAY_CHECKER_SIZE(streams) (192 + (size_t)(streams)*64)
+ * When all are taken, the one unused for longest gives way if it has been silent for 2.5 s.
+ * Its recordings are then accepted again, so leave room to spare. */
+#define DMXSEAL_PATHWAY_CHECKER_SIZE(streams) (96 + (size_t)(streams)*56)
 
 typedef struct dmxseal_pathway_checker dmxseal_pathway_checker;
 

@@ -32,7 +32,7 @@ typedef enum {
     DMXSEAL_SIGN_OK = 0,
     DMXSEAL_SIGN_INVALID, /* The protocol cannot carry it. */
     DMXSEAL_SIGN_SPENT,   /* Store a higher session or boot count, start with it, and try again. */
-    DMXSEAL_SIGN_TOO_FAST /* Pathway's time sequence would run ahead of the clock. */
+    DMXSEAL_SIGN_TOO_FAST /* Pathway's time sequence would be 0.5 s ahead of the clock. */
 } dmxseal_sign;
 
 /* Says whether a universe is patched. Others cost no hashing and take no room. */

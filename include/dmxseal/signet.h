@@ -99,8 +99,8 @@ typedef struct {
     uint32_t session;  /* Received only. A new one puts the source's priority back to 100. */
     uint16_t universe; /* LEVELS, JOIN, LEAVE, and a data endpoint's POLL_REPLY (0: unpatched). */
     /* LEVELS has either or both. One priority covers the universe; more are per slot, as for
-     * start code 0xDD, with 0 for slots left out. Received ones are as sent, so perhaps above 200.
-     * The pointers lead into the packet. */
+     * start code 0xDD, with 0 for slots left out. Those above 200 are sent as 200, but received
+     * as they come. Received pointers lead into the packet. */
     uint16_t slot_count, priority_count;
     const uint8_t *slots, *priorities;
     dmxseal_signet_timecode timecode;
@@ -114,7 +114,7 @@ DMXSEAL_API void dmxseal_signet_group(dmxseal_address *group, dmxseal_signet_kin
 
 /* ---- Sending ---- */
 
-/* Fill in the first part, then call dmxseal_signet_sender_start(). The pointers are kept. */
+/* Zero it, fill in the first part, and start it. The pointers are kept. */
 typedef struct {
     const dmxseal_signet_keys *keys;
     /* The ESTA ID, then a device ID. Software picks that once, at random from 0x80000000 to
@@ -129,12 +129,14 @@ typedef struct {
     uint32_t *lanes;                      /* A counter for each endpoint that signs, from 0. */
     size_t lane_count;                    /* More than endpoint_count. */
 
-    uint32_t session; /* Private. */
+    /* Private. */
+    uint32_t session;
+    uint16_t message_id;
 } dmxseal_signet_sender;
 
 /* Call it at every start, and after DMXSEAL_SIGN_SPENT. First add 1 to your stored session, and
  * make sure that it is on storage: receivers drop everything from a session that they have passed.
- * Fails for session 0 or 0xffffffff, ESTA ID 0, or too few lanes. */
+ * Fails for a session that has not risen or is 0xffffffff, ESTA ID 0, or too few lanes. */
 DMXSEAL_API DMXSEAL_MUST_USE bool dmxseal_signet_sender_start(dmxseal_signet_sender *sender,
                                                               uint32_t session);
 
@@ -148,13 +150,13 @@ dmxseal_signet_sign(dmxseal_signet_sender *sender, const dmxseal_signet_message 
 /* Enough bytes for that many lanes: one for each universe of each source, and one more for each
  * device that sends sync, timecode or polls. When all are taken, the one unused for longest gives
  * way if it has been silent for an hour. */
-#define DMXSEAL_SIGNET_CHECKER_SIZE(lanes) (320 + (size_t)(lanes)*128)
+#define DMXSEAL_SIGNET_CHECKER_SIZE(lanes) (224 + (size_t)(lanes)*112)
 
 typedef struct dmxseal_signet_checker dmxseal_signet_checker;
 
 /* Starts a checker in `memory`, which is aligned for a uint64_t, with as many lanes as fit. It
  * copies the keys, so wipe the memory when done. `wanted` may be NULL for every universe. Returns
- * NULL if not one lane fits. */
+ * NULL if not one lane fits, or the crypto backend cannot work. */
 DMXSEAL_API DMXSEAL_MUST_USE dmxseal_signet_checker *
 dmxseal_signet_checker_start(void *memory, size_t size, const dmxseal_signet_keys *keys,
                              dmxseal_universe_filter *wanted, void *context);
