@@ -122,7 +122,7 @@ static void transmit(void *context, const dmxseal_address *to, const uint8_t *by
 static void note_cue(struct player *player, int link, const uint8_t *cue)
 {
     const uint32_t number = load_be32(cue + CUE_NUMBER_AT);
-    const uint64_t age = player->show->now - load_be32(cue + CUE_TIME_AT);
+    const uint32_t age = (uint32_t)player->show->now - load_be32(cue + CUE_TIME_AT);
 
     player->cues_received++;
     player->impostures +=
