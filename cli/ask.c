@@ -7,18 +7,17 @@
 #include "cli/command.h"
 #include "gateway/control_client.h"
 
-int ask_gateway(int argc, char **argv, bool *json, json_t **reply)
+int ask_options(int argc, char **argv, const char **state, bool *json)
 {
     enum { STATE = 1, JSON };
     const struct option options[] = {{"state", required_argument, NULL, STATE},
                                      {json ? "json" : NULL, no_argument, NULL, JSON},
                                      {0}};
-    const char *state = NULL;
-    struct problem problem;
 
+    *state = control_default_state();
     for (int code; (code = getopt_long(argc, argv, ":", options, NULL)) != -1;) {
         if (code == STATE)
-            state = optarg;
+            *state = optarg;
         else if (code == JSON && json)
             *json = true;
         else
@@ -26,18 +25,21 @@ int ask_gateway(int argc, char **argv, bool *json, json_t **reply)
     }
     if (optind < argc)
         return command_misused(argv[0], "unexpected '%s'", argv[optind]);
-    if (control_command(state, argv[0], reply, &problem) != CONTROL_OK)
-        return command_fail("%s", problem.text);
     return EXIT_SUCCESS;
 }
 
 int order_gateway(int argc, char **argv, const char *done)
 {
+    const char *state = NULL;
+    const int status = ask_options(argc, argv, &state, NULL);
+    struct problem problem;
     json_t *reply = NULL;
-    const int status = ask_gateway(argc, argv, NULL, &reply);
 
+    if (status != EXIT_SUCCESS)
+        return status;
+    if (control_command(state, argv[0], &reply, &problem) != CONTROL_OK)
+        return command_fail("%s", problem.text);
     json_decref(reply);
-    if (status == EXIT_SUCCESS)
-        puts(done);
-    return status;
+    puts(done);
+    return EXIT_SUCCESS;
 }

@@ -2,14 +2,12 @@
 #ifndef CLI_ASK_H
 #define CLI_ASK_H
 
-#include <jansson.h>
 #include <stdbool.h>
 
-/* Reads --state, and --json unless `json` is NULL, and sends the command's own name as the request.
- * Returns the exit status; on success the caller owns `*reply`. */
-int ask_gateway(int argc, char **argv, bool *json, json_t **reply);
+/* Reads --state, and --json unless `json` is NULL. Returns the exit status. */
+int ask_options(int argc, char **argv, const char **state, bool *json);
 
-/* The same for a command whose whole answer is `done`. */
+/* Sends the command's own name as the request, and prints `done` if the gateway obeys. */
 int order_gateway(int argc, char **argv, const char *done);
 
 #endif

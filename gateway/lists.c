@@ -148,9 +148,9 @@ static bool parse_universe_item(const char **at, const struct protocol **protoco
                      problem);
 }
 
-bool universes_parse(const char *text, dmxseal_universes *set, struct problem *problem)
+static bool parse_universe_list(const char *text, const struct protocol *protocol,
+                                dmxseal_universes *set, struct problem *problem)
 {
-    const struct protocol *protocol = NULL;
     dmxseal_universes parsed = {0};
     const char *at = means_none(text) ? "" : text;
 
@@ -159,6 +159,22 @@ bool universes_parse(const char *text, dmxseal_universes *set, struct problem *p
             return false;
     *set = parsed;
     return true;
+}
+
+bool universes_parse(const char *text, dmxseal_universes *set, struct problem *problem)
+{
+    return parse_universe_list(text, NULL, set, problem);
+}
+
+bool universes_parse_plain(const char *text, dmxseal_universes *set, struct problem *problem)
+{
+    struct problem reason;
+
+    return (parse_universe_list(text, &protocols[0], set, &reason) && set->count > 0 &&
+            set->ranges[set->count - 1].protocol == DMXSEAL_SACN) ||
+           problem_set(problem,
+                       "'%.*s' should be universes from 1 to %d, as in 1-4,9, in at most %d ranges",
+                       QUOTED_MAX, text, DXS_SACN_UNIVERSE_MAX, DMXSEAL_RANGES_MAX);
 }
 
 bool universe_parse(const char *text, dmxseal_range *universe)

@@ -13,6 +13,9 @@ enum { UNIVERSES_TEXT_MAX = 640, SUBNETS_TEXT_MAX = 832, ID_TEXT_MAX = 2 * DMXSE
  * Ranges come out merged and sorted. The problem does not say whose list it was. */
 bool universes_parse(const char *text, dmxseal_universes *set, struct problem *problem);
 
+/* Reads "1-4,9" as sACN universes, of which there must be some. */
+bool universes_parse_plain(const char *text, dmxseal_universes *set, struct problem *problem);
+
 /* Reads exactly one universe, such as "sacn:1". */
 bool universe_parse(const char *text, dmxseal_range *universe);
 

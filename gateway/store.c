@@ -30,7 +30,7 @@ static void make_folders(const char *path)
     }
 }
 
-static int open_folder(const char *path, struct problem *problem)
+int store_claim_folder(const char *path, const char *user, struct problem *problem)
 {
     make_folders(path);
 
@@ -43,9 +43,8 @@ static int open_folder(const char *path, struct problem *problem)
                     path, strerror(errno));
     } else if (flock(folder, LOCK_EX | LOCK_NB) != 0) {
         problem_set(problem,
-                    "another gateway is already running in %s; give each its own folder "
-                    "with --state",
-                    path);
+                    "another %s is already running in %s; give each its own folder with --state",
+                    user, path);
         net_close(&folder);
     }
     return folder;
@@ -53,7 +52,7 @@ static int open_folder(const char *path, struct problem *problem)
 
 struct store *store_open(struct event_base *loop, const char *path, struct problem *problem)
 {
-    const int folder = open_folder(path, problem);
+    const int folder = store_claim_folder(path, "gateway", problem);
 
     if (folder < 0)
         return NULL;

@@ -41,7 +41,11 @@ struct store {
     struct store_write write;
 };
 
-/* Makes the folder if it is missing, and locks it. `path` must stay in place. */
+/* Makes the folder if it is missing, and locks it against another `user`, such as "gateway".
+ * Returns its descriptor, or -1. */
+int store_claim_folder(const char *path, const char *user, struct problem *problem);
+
+/* Claims the folder. `path` must stay in place. */
 struct store *store_open(struct event_base *loop, const char *path, struct problem *problem);
 
 /* Reads the lock, and for a full member the revoked ids and the roster. */

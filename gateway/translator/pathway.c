@@ -1,0 +1,114 @@
+/* sACN to Pathway Secure DMX and back. A packet keeps everything but its CID and its trailer. */
+#include "gateway/os/clock.h"
+#include "gateway/os/privileges.h"
+#include "gateway/sacn_packet.h"
+#include "gateway/translator/state.h"
+
+static uint64_t unix_ms(void) { return clock_ns(CLOCK_REALTIME) / 1000000U; }
+
+static size_t build(struct translator *self, const struct stream *stream,
+                    const dmxseal_levels *original)
+{
+    dmxseal_levels levels = *original;
+
+    levels.cid = stream->source.cid;
+    levels.sync_address = stream->source.sync_address;
+    return sacn_data_packet(port_packet(self->to), &levels, stream->source.name);
+}
+
+/* Some receivers check across the universes of a CID, so one counter serves them all. But the time
+ * gives only 1,000 numbers a second, and then each stream has its own. */
+static size_t counter_count(const struct translator *self)
+{
+    return self->options->sequence_type == DMXSEAL_PATHWAY_TIME ? self->streams.room : 1;
+}
+
+static bool start_counters(struct translator *self)
+{
+    bool started = true;
+
+    for (size_t i = 0; i < counter_count(self); i++)
+        started &= dmxseal_pathway_counter_start(&self->counters[i], self->options->sequence_type,
+                                                 self->identity.starts);
+    return started;
+}
+
+static bool start_signing(struct translator *self, struct problem *problem)
+{
+    self->counters = must_allocate(counter_count(self), sizeof *self->counters);
+    return (start_counters(self) || problem_set(problem, "cannot start the sequence")) &&
+           sacn_listen(self, problem);
+}
+
+static void sign_levels(struct translator *self, struct stream *stream,
+                        const dmxseal_levels *levels)
+{
+    const dmxseal_pathway_key *key = &self->options->pathway_key;
+    dmxseal_pathway_counter *counter =
+        &self->counters[counter_count(self) > 1 ? stream - self->streams.all : 0];
+    size_t size = build(self, stream, levels);
+    dmxseal_sign result =
+        dmxseal_pathway_sign(key, counter, unix_ms(), port_packet(self->to), &size);
+
+    if (result == DMXSEAL_SIGN_SPENT && translator_renew(self) && start_counters(self))
+        result = dmxseal_pathway_sign(key, counter, unix_ms(), port_packet(self->to), &size);
+    if (result != DMXSEAL_SIGN_OK) {
+        report_drop(self, result == DMXSEAL_SIGN_TOO_FAST ? DROP_TOO_FAST : DROP_NOT_CARRIED);
+        return;
+    }
+    sacn_send(self, size, levels->universe);
+    self->translated++;
+}
+
+/* There is no signed form, so it goes as plain sACN for the receiver to heed or not. */
+static void pass_sync(struct translator *self, const struct stream *stream, uint8_t sequence)
+{
+    const struct source *source = &stream->source;
+
+    sacn_send(self,
+              sacn_sync_packet(port_packet(self->to), source->cid, source->sync_address, sequence),
+              source->sync_address);
+}
+
+const struct direction sacn_to_pathway = {.start = start_signing,
+                                          .on_packet = sacn_take,
+                                          .on_levels = sign_levels,
+                                          .on_sync = pass_sync,
+                                          .loss_ms = SACN_LOSS_MS};
+
+static bool start_checking(struct translator *self, struct problem *problem)
+{
+    /* A source of a universe has levels, and perhaps priorities. */
+    self->checker_size = DMXSEAL_PATHWAY_CHECKER_SIZE(2 * self->streams.room + SPARE_LANES);
+    self->checker = secret_memory_map(self->checker_size);
+    if (!self->checker ||
+        !dmxseal_pathway_checker_start(self->checker, self->checker_size,
+                                       &self->options->pathway_key, streams_want, &self->streams))
+        return problem_set(problem, "out of memory");
+    return sacn_listen(self, problem);
+}
+
+static void check(struct translator *self, uint8_t *packet, size_t size)
+{
+    if (sacn_is_own(self, packet, size))
+        return;
+
+    const dmxseal_check verdict =
+        dmxseal_pathway_check(self->checker, self->now, unix_ms(), packet, &size, NULL);
+
+    if (verdict == DMXSEAL_CHECK_OK)
+        sacn_take(self, packet, size);
+    else
+        report_drop(self, verdict);
+}
+
+static void pass_levels(struct translator *self, struct stream *stream,
+                        const dmxseal_levels *levels)
+{
+    sacn_send(self, build(self, stream, levels), levels->universe);
+    self->translated++;
+}
+
+/* Anyone could send a sync packet and so freeze the stage. None crosses, nor does its address. */
+const struct direction pathway_to_sacn = {
+    .start = start_checking, .on_packet = check, .on_levels = pass_levels, .loss_ms = SACN_LOSS_MS};
