@@ -64,7 +64,8 @@ static void check(struct node *node, const struct plan *plan, struct tally *tall
     memcpy(&sent_ns, packet + PACKET_SENT_AT, sizeof sent_ns);
     plan_packet(plan, number, sent_ns, expected);
     if (message->msg_len != PACKET_SIZE || number >= plan->bursts * plan->per_burst ||
-        memcmp(packet, expected, PACKET_SIZE) != 0) {
+        memcmp(packet + plan->checked_from, expected + plan->checked_from,
+               PACKET_SIZE - plan->checked_from) != 0) {
         tally->damaged++;
     } else if (number < node->next) {
         tally->out_of_order++;

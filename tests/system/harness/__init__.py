@@ -5,6 +5,7 @@
     traffic   sends numbered levels, and listens on sockets or whole interfaces
     wire      a cable that can drop, delay, hold back, replay and invent frames
     gateway   the dmxseal program: keys, running gateways and their status
+    translator  the same for `dmxseal translate`
     show      a console, two gateways and a node, ready cabled
     members   devices from tests/tools: one that breaks the rules, and a crowd
     ola       Open Lighting Architecture as a console or a node
