@@ -1,8 +1,11 @@
-/* From a received datagram to slots and to merged output, and what the link layer needs in all. */
+/* From a received datagram to slots and to merged output, and what the link layer needs in all.
+ * For comparison, the same slots signed for Sig-Net and for Pathway Secure DMX. */
 #include "base/bytes.h"
 #include "bench/m33/show.h"
 #include "dmxseal/lighting.h"
+#include "dmxseal/pathway.h"
 #include "dmxseal/receiver.h"
+#include "dmxseal/signet.h"
 #include "firmware/cortex-m/start.h"
 #include "lighting/frames.h"
 #include "lighting/sacn.h"
@@ -146,6 +149,93 @@ static uint32_t worst_to_merged(dmxseal_merge merge, bool by_address)
     return worst;
 }
 
+struct signed_packet {
+    void *checker;
+    uint8_t bytes[DMXSEAL_SIGNET_PACKET_MAX];
+    size_t size;
+};
+
+static void check_signet(void *context)
+{
+    const struct signed_packet *packet = context;
+    dmxseal_signet_message message;
+
+    if (dmxseal_signet_check(packet->checker, 0, packet->bytes, packet->size, &message) ==
+        DMXSEAL_CHECK_OK)
+        output = message.slots;
+}
+
+static void check_pathway(void *context)
+{
+    struct signed_packet *packet = context;
+
+    if (dmxseal_pathway_check(packet->checker, 0, 0, packet->bytes, &packet->size, NULL) ==
+            DMXSEAL_CHECK_OK &&
+        dmxseal_levels_parse(&parsed, packet->bytes, packet->size))
+        output = parsed.slots;
+}
+
+static uint32_t cost_of_check(void (*check)(void *context), struct signed_packet *packet)
+{
+    output = NULL;
+
+    const uint32_t cost = measure(check, packet).instructions;
+
+    require(output && memcmp(output, sent[MAIN_DESK], SLOTS) == 0, "the signed slots arrive");
+    return cost;
+}
+
+static uint32_t worst_signet(void)
+{
+    static uint64_t memory[DMXSEAL_SIGNET_CHECKER_SIZE(2) / sizeof(uint64_t)];
+    static struct signed_packet packet;
+    const dmxseal_signet_message message = {.kind = DMXSEAL_SIGNET_LEVELS,
+                                            .endpoint = 1,
+                                            .universe = SHOW_UNIVERSE,
+                                            .slots = sent[MAIN_DESK],
+                                            .slot_count = SLOTS};
+    dmxseal_signet_keys keys = {.scope = "local"};
+    uint32_t lanes[2], worst = 0;
+    dmxseal_signet_sender sender = {
+        .keys = &keys, .tuid = {0x7f, 0xf0}, .lanes = lanes, .lane_count = DXS_COUNT(lanes)};
+
+    seeded_bytes(keys.sender, sizeof keys.sender);
+    packet.checker = dmxseal_signet_checker_start(memory, sizeof memory, &keys, NULL, NULL);
+    require(packet.checker && dmxseal_signet_sender_start(&sender, 1), "Sig-Net starts");
+    for (unsigned frame = 0; frame < FRAMES; frame++) {
+        seeded_bytes(sent[MAIN_DESK], SLOTS);
+        require(dmxseal_signet_sign(&sender, &message, packet.bytes, &packet.size) ==
+                    DMXSEAL_SIGN_OK,
+                "Sig-Net signs");
+        worst = larger(worst, cost_of_check(check_signet, &packet));
+    }
+    return worst;
+}
+
+static uint32_t worst_pathway(void)
+{
+    static uint64_t memory[DMXSEAL_PATHWAY_CHECKER_SIZE(2) / sizeof(uint64_t)];
+    static struct signed_packet packet;
+    dmxseal_pathway_counter counter = {.type = DMXSEAL_PATHWAY_VOLATILE};
+    dmxseal_pathway_key key;
+    uint32_t worst = 0;
+
+    dmxseal_pathway_key_derive(&key, "bench", 5);
+    packet.checker = dmxseal_pathway_checker_start(memory, sizeof memory, &key, NULL, NULL);
+    require(packet.checker != NULL, "Pathway starts");
+    for (unsigned frame = 0; frame < FRAMES; frame++) {
+        seeded_bytes(sent[MAIN_DESK], SLOTS);
+        write_sacn(packet.bytes, MAIN_DESK, DMXSEAL_START_LEVELS);
+        memcpy(packet.bytes + SACN_SLOTS_AT, sent[MAIN_DESK], SLOTS);
+        packet.size = SACN_SIZE;
+        require(dmxseal_pathway_sign(&key, &counter, 0, packet.bytes, &packet.size) ==
+                    DMXSEAL_SIGN_OK,
+                "Pathway signs");
+        worst = larger(worst, cost_of_check(check_pathway, &packet));
+    }
+    return worst;
+}
+
 int main(void)
 {
     measure_start();
@@ -162,5 +252,7 @@ int main(void)
     report("link_stack_bytes",
            larger(show_worst(NODE).stack_bytes,
                   larger(show_worst(MAIN_DESK).stack_bytes, show_worst(BACKUP_DESK).stack_bytes)));
+    report("packet_check_signet", worst_signet());
+    report("packet_check_pathway", worst_pathway());
     return 0;
 }

@@ -57,7 +57,7 @@ def flash_and_ram(image: Path) -> tuple[int, int]:
 
 def measure(build: Path, node: Path) -> dict[str, int]:
     figures = run(build / "ciphers.elf") | run(build / "packets.elf")
-    for part in ("crypto", "box", "link"):
+    for part in ("crypto", "box", "link", "signet", "pathway"):
         figures[f"{part}_flash_bytes"] = flash_and_ram(build / f"size-{part}.elf")[0]
     figures["node_flash_bytes"], static_ram = flash_and_ram(node)
     figures["node_ram_bytes"] = static_ram + NODE_STACK_ALLOWANCE

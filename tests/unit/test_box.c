@@ -1,5 +1,5 @@
 /* The box against libhydrogen's own answers. */
-#include "tests/support/unit.h"
+#include "tests/support/vectors.h"
 
 #include <jansson.h>
 #include <sodium.h>
@@ -16,19 +16,9 @@ struct vector {
     size_t message_size, box_size;
 };
 
-static size_t read_hex(const json_t *entry, const char *name, void *bytes, size_t room)
-{
-    const char *hex = json_string_value(json_object_get(entry, name));
-    size_t size = 0;
-
-    if (hex)
-        assert_int_equal(sodium_hex2bin(bytes, room, hex, strlen(hex), NULL, &size, NULL), 0);
-    return size;
-}
-
 static void for_each_vector(const char *kind, void (*check)(const struct vector *vector))
 {
-    json_t *file = json_load_file(SOURCE_DIR "/tests/vectors/hydrogen-secretbox.json", 0, NULL);
+    json_t *file = vectors_load("hydrogen-secretbox.json", false);
     const json_t *entries = json_object_get(file, kind);
 
     assert_true(json_array_size(entries) > 0);
@@ -36,11 +26,11 @@ static void for_each_vector(const char *kind, void (*check)(const struct vector 
         const json_t *entry = json_array_get(entries, i);
         struct vector v = {0};
 
-        read_hex(entry, "key", v.key, sizeof v.key);
-        read_hex(entry, "iv", v.random, sizeof v.random);
-        read_hex(entry, "context", v.context, sizeof v.context);
-        v.message_size = read_hex(entry, "plaintext", v.message, sizeof v.message);
-        v.box_size = read_hex(entry, "ciphertext", v.box, sizeof v.box);
+        vector_hex(entry, "key", v.key, sizeof v.key);
+        vector_hex(entry, "iv", v.random, sizeof v.random);
+        vector_hex(entry, "context", v.context, sizeof v.context);
+        v.message_size = vector_hex(entry, "plaintext", v.message, sizeof v.message);
+        v.box_size = vector_hex(entry, "ciphertext", v.box, sizeof v.box);
         v.id = strtoull(json_string_value(json_object_get(entry, "msg_id")), NULL, 10);
         check(&v);
     }
