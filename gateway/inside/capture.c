@@ -28,7 +28,7 @@ enum {
 /* A reader that keeps pace with a burst makes its system calls for every frame or two. So once
  * BURST_FRAMES have come with no pause, the ring is left to fill for GATHER_NS before each turn, as
  * a network card moderates its interrupts. Frames that come alone or spaced out never wait. */
-enum { BURST_FRAMES = 8, BURST_PAUSE_NS = 30000, GATHER_NS = 400000 };
+enum { BURST_FRAMES = 8, BURST_PAUSE_NS = 30000, GATHER_NS = 100000 };
 
 struct capture {
     struct inside *inside;

@@ -10,12 +10,24 @@ const uint8_t dxs_mac_broadcast[ETHERNET_MAC_SIZE] = {0xff, 0xff, 0xff, 0xff, 0x
 
 uint32_t dxs_checksum_add(uint32_t sum, const uint8_t *bytes, size_t size)
 {
-    uint64_t wide = 0; /* 2^16 is 1 in this arithmetic, so wider words give the same sum. */
+    /* Neither the width of the words nor their byte order changes the sum (RFC 1071, 2). This
+     * shape is one that compilers turn into vector code. */
+    uint64_t lanes[4] = {0};
+    uint32_t words[4];
+    uint8_t folded[2];
 
-    for (; size >= 8; bytes += 8, size -= 8)
-        wide += (uint64_t)load_be32(bytes) + load_be32(bytes + 4);
-    for (; wide > 0; wide >>= 16)
-        sum += (uint16_t)wide;
+    for (; size >= sizeof words; bytes += sizeof words, size -= sizeof words) {
+        memcpy(words, bytes, sizeof words);
+        for (size_t i = 0; i < DXS_COUNT(words); i++)
+            lanes[i] += words[i];
+    }
+
+    uint64_t wide = lanes[0] + lanes[1] + lanes[2] + lanes[3];
+
+    while (wide > UINT16_MAX)
+        wide = (wide & UINT16_MAX) + (wide >> 16);
+    memcpy(folded, &(uint16_t){(uint16_t)wide}, sizeof folded);
+    sum += load_be16(folded);
     for (; size >= 2; bytes += 2, size -= 2)
         sum += load_be16(bytes);
     return size == 0 ? sum : sum + ((uint32_t)bytes[0] << 8);

@@ -4,7 +4,7 @@
 enum { ECHO_MS = 100, PIECES_MS = 2000 };
 
 /* Enough to take in the IP id, the UDP checksum and the sequence number of either protocol. */
-enum { ECHO_BYTES = 184 };
+enum { ECHO_BYTES = 192 };
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
@@ -35,11 +35,22 @@ static bool matches(const dxs_trace *trace, uint64_t hash, uint64_t now, uint32_
     return trace->hash == (uint32_t)(hash >> 32) && trace->until_ms - (uint32_t)now <= life_ms;
 }
 
+/* Four chains run side by side, because each step waits for a multiplication. */
 static uint64_t hash_frame(const dxs_switch *sw, const dmxseal_packet *packet)
 {
-    const size_t size = packet->frame_size;
+    const uint64_t seed = sw->salt + packet->frame_size;
+    uint64_t a = seed, b = seed, c = seed, d = seed, words[4];
 
-    return dxs_hash(sw->salt + size, packet->frame, size < ECHO_BYTES ? size : ECHO_BYTES);
+    if (packet->frame_size < ECHO_BYTES)
+        return dxs_hash(seed, packet->frame, packet->frame_size);
+    for (size_t at = 0; at < ECHO_BYTES; at += sizeof words) {
+        memcpy(words, packet->frame + at, sizeof words);
+        a = mix(a, words[0]);
+        b = mix(b, words[1]);
+        c = mix(c, words[2]);
+        d = mix(d, words[3]);
+    }
+    return mix(mix(mix(mix(seed, a), b), c), d);
 }
 
 void dxs_echo_put_out(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet)
