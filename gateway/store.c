@@ -154,20 +154,12 @@ uint64_t store_lock(struct store *store, bool locked)
 }
 
 /* The roster's count if it is not there. */
-static size_t roster_place(const struct roster *roster, const uint8_t id[DMXSEAL_ID_SIZE])
-{
-    size_t place = 0;
-
-    while (place < roster->count && memcmp(roster->entries[place].id, id, DMXSEAL_ID_SIZE) != 0)
-        place++;
-    return place;
-}
-
 void store_remember(struct store *store, const uint8_t id[DMXSEAL_ID_SIZE],
                     const dmxseal_credential *credential)
 {
     struct roster *roster = store->roster;
-    size_t place = roster_place(roster, id);
+    const struct roster_entry *known = roster_find(roster, id);
+    size_t place = known ? (size_t)(known - roster->entries) : roster->count;
 
     if (place == roster->count && roster->count < ROSTER_MAX) {
         roster->count++;
@@ -184,9 +176,9 @@ void store_remember(struct store *store, const uint8_t id[DMXSEAL_ID_SIZE],
 
 const char *store_name_of(const struct store *store, const uint8_t id[DMXSEAL_ID_SIZE])
 {
-    const size_t place = roster_place(store->roster, id);
+    const struct roster_entry *known = roster_find(store->roster, id);
 
-    return place < store->roster->count ? store->roster->entries[place].name : "";
+    return known ? known->name : "";
 }
 
 static bool write_file(const struct store *store, const char *name, const void *bytes, size_t size,

@@ -169,7 +169,7 @@ static void check_pathway(void *context)
 {
     struct signed_packet *packet = context;
 
-    if (dmxseal_pathway_check(packet->checker, 0, 0, packet->bytes, &packet->size, NULL) ==
+    if (dmxseal_pathway_check(packet->checker, 0, 0, packet->bytes, &packet->size) ==
             DMXSEAL_CHECK_OK &&
         dmxseal_levels_parse(&parsed, packet->bytes, packet->size))
         output = parsed.slots;

@@ -79,13 +79,17 @@ const struct direction sacn_to_pathway = {.start = start_signing,
 static bool start_checking(struct translator *self, struct problem *problem)
 {
     /* A source of a universe has levels, and perhaps priorities. */
-    self->checker_size = DMXSEAL_PATHWAY_CHECKER_SIZE(2 * self->streams.room + SPARE_LANES);
+    const size_t streams = 2 * self->streams.room + SPARE_LANES;
+
+    self->checker_size = DMXSEAL_PATHWAY_CHECKER_SIZE(streams);
     self->checker = secret_memory_map(self->checker_size);
     if (!self->checker ||
         !dmxseal_pathway_checker_start(self->checker, self->checker_size,
                                        &self->options->pathway_key, streams_want, &self->streams))
         return problem_set(problem, "out of memory");
-    return sacn_listen(self, problem);
+    self->marks = marks_open(self->loop, self->folder, self->checker, streams,
+                             &self->options->pathway_key, problem);
+    return self->marks && sacn_listen(self, problem);
 }
 
 static void check(struct translator *self, uint8_t *packet, size_t size)
@@ -94,7 +98,7 @@ static void check(struct translator *self, uint8_t *packet, size_t size)
         return;
 
     const dmxseal_check verdict =
-        dmxseal_pathway_check(self->checker, self->now, unix_ms(), packet, &size, NULL);
+        dmxseal_pathway_check(self->checker, self->now, unix_ms(), packet, &size);
 
     if (verdict == DMXSEAL_CHECK_OK)
         sacn_take(self, packet, size);

@@ -3,6 +3,7 @@
 #define GATEWAY_TRANSLATOR_STATE_H
 
 #include "gateway/translator/identity.h"
+#include "gateway/translator/marks.h"
 #include "gateway/translator/port.h"
 #include "gateway/translator/report.h"
 #include "gateway/translator/streams.h"
@@ -46,6 +47,7 @@ struct translator {
     bool stopping;
     struct problem failure; /* Why it cannot go on, or empty. */
 
+    char folder[PATH_MAX]; /* Its own, inside the state folder. */
     struct identity identity;
     struct port *from, *to;
     const union net_address *sender; /* Of the datagram in hand. */
@@ -61,6 +63,7 @@ struct translator {
     uint64_t levels_sent_ms;
     uint8_t sync_sequence;
     dmxseal_pathway_counter *counters;
+    struct marks *marks;
 };
 
 /* translator.c */

@@ -87,11 +87,27 @@ static void on_levels(struct translator *self, struct stream *stream, const dmxs
     }
 }
 
-/* Priority 0 would free the universe sooner, but would black it out where nodes should hold it. */
+static bool has_successor(const struct translator *self, const struct stream *stream)
+{
+    for (const struct stream *other = streams_of(&self->streams, stream->universe); other;
+         other = other->next)
+        if (other != stream && stream_is_passing(other) && other->source.joined_ms)
+            return true;
+    return false;
+}
+
+/* Nodes notice an end only after 3 s of silence. Priority 0 hands over at once, but without another
+ * source it would black the universe out where nodes should hold it. */
 static void on_end(struct translator *self, struct stream *stream)
 {
+    static const uint8_t not_driving = 0;
     struct source *source = &stream->source;
+    dmxseal_signet_message last = message_for(self, stream, DMXSEAL_SIGNET_LEVELS);
 
+    last.priorities = &not_driving;
+    last.priority_count = 1;
+    if (source->joined_ms && has_successor(self, stream))
+        device_send(self, &last);
     if (source->joined_ms)
         tell(self, stream, DMXSEAL_SIGNET_LEAVE);
     source->joined_ms = 0;

@@ -22,7 +22,6 @@ const char *const protocol_names[PROTOCOL_COUNT] = {"sacn", "sig-net", "pathway"
 /* What only this file needs. */
 struct process {
     struct translator translator;
-    char path[PATH_MAX];
     int folder;
     struct control *control;
     struct interfaces *interfaces;
@@ -159,15 +158,15 @@ static bool open_state(struct process *process, struct problem *problem)
     snprintf(name, sizeof name, TRANSLATOR_FOLDER_PREFIX "%s-%s-to-%s-%s",
              protocol_names[options->from.protocol], options->from.interface,
              protocol_names[options->to.protocol], options->to.interface);
-    if (!file_path(process->path, options->state, name, problem))
+    if (!file_path(self->folder, options->state, name, problem))
         return false;
-    process->folder = store_claim_folder(process->path, "translator", problem);
-    if (process->folder < 0 || !identity_load(&self->identity, process->path, problem) ||
+    process->folder = store_claim_folder(self->folder, "translator", problem);
+    if (process->folder < 0 || !identity_load(&self->identity, self->folder, problem) ||
         !identity_advance(&self->identity, problem) ||
         !identity_publish(&self->identity, self->loop, &options->from, problem))
         return false;
     process->control =
-        control_open(self->loop, process->path, process->folder, on_request, self, problem);
+        control_open(self->loop, self->folder, process->folder, on_request, self, problem);
     return process->control;
 }
 
@@ -187,6 +186,8 @@ static void run(struct translator *self)
         port_flush(self->from);
     }
     notify_stopping(notifier);
+    marks_close(self->marks);
+    self->marks = NULL;
     log_line(LOG_GATEWAY, "stopped");
     log_stop();
 }
@@ -195,6 +196,7 @@ static void release(struct process *process)
 {
     struct translator *self = &process->translator;
 
+    marks_close(self->marks);
     control_close(process->control);
     interfaces_close(process->interfaces);
     identity_close(&self->identity);

@@ -77,16 +77,19 @@ DMXSEAL_API DMXSEAL_MUST_USE dmxseal_pathway_checker *
 dmxseal_pathway_checker_start(void *memory, size_t size, const dmxseal_pathway_key *key,
                               dmxseal_universe_filter *wanted, void *context);
 
-/* Checks one UDP payload of `*size` bytes. DMXSEAL_CHECK_OK turns it into plain sACN, in place, and
- * writes `mark` unless that is NULL. Without a calendar pass 0 as `unix_ms`: TIME numbers then
- * only have to rise. */
+/* Checks one UDP payload of `*size` bytes. DMXSEAL_CHECK_OK turns it into plain sACN, in place.
+ * Without a calendar pass 0 as `unix_ms`: TIME numbers then only have to rise. */
 DMXSEAL_API DMXSEAL_MUST_USE dmxseal_check dmxseal_pathway_check(dmxseal_pathway_checker *checker,
                                                                  uint64_t now, uint64_t unix_ms,
-                                                                 uint8_t *packet, size_t *size,
-                                                                 dmxseal_pathway_mark *mark);
+                                                                 uint8_t *packet, size_t *size);
 
 /* A new checker accepts any recording. To refuse old NONVOLATILE ones, store their streams' marks
- * now and then, and hand them back after a start. Fails if there is no room. */
+ * now and then: count `index` up from 0 until this fails. */
+DMXSEAL_API DMXSEAL_MUST_USE bool
+dmxseal_pathway_checker_mark(const dmxseal_pathway_checker *checker, size_t index,
+                             dmxseal_pathway_mark *mark);
+
+/* Hands a stored mark back after a start. Fails if there is no room. */
 DMXSEAL_API bool dmxseal_pathway_checker_restore(dmxseal_pathway_checker *checker, uint64_t now,
                                                  const dmxseal_pathway_mark *mark);
 

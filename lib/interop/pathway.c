@@ -11,6 +11,7 @@ enum { FINGERPRINT_SIZE = 4, TYPE_AT = 4, SEQUENCE_AT = 5, DIGEST_AT = 12, DIGES
 enum { TRAILER_SIZE = DMXSEAL_PATHWAY_TRAILER_SIZE, POSTAMBLE_AT = 2, ROOT_SECURE = 0x50430001 };
 enum { SOURCE_TIMEOUT_MS = 2500, CLOCK_WINDOW_MS = 1000, CLOCK_LEAD_MAX_MS = CLOCK_WINDOW_MS / 2 };
 enum { HEADER_SIZE = DMXSEAL_PATHWAY_CHECKER_SIZE(0) };
+enum { NAME_UNIVERSE_AT = DMXSEAL_CID_SIZE, NAME_START_CODE_AT = 18, NAME_TYPE_AT = 19 };
 
 #define SEQUENCE_MAX ((UINT64_C(1) << 56) - 1)
 
@@ -171,9 +172,9 @@ static dmxseal_check advance(dxs_streams *streams, uint64_t now, const dmxseal_p
     uint8_t name[DXS_STREAM_NAME_SIZE];
 
     memcpy(name, mark->cid, DMXSEAL_CID_SIZE);
-    store_be16(name + DMXSEAL_CID_SIZE, mark->universe);
-    name[DMXSEAL_CID_SIZE + 2] = mark->start_code;
-    name[DMXSEAL_CID_SIZE + 3] = (uint8_t)mark->type;
+    store_be16(name + NAME_UNIVERSE_AT, mark->universe);
+    name[NAME_START_CODE_AT] = mark->start_code;
+    name[NAME_TYPE_AT] = (uint8_t)mark->type;
 
     dxs_stream *stream = dxs_streams_find(streams, name);
     const bool afresh = !stream || (mark->type == DMXSEAL_PATHWAY_VOLATILE &&
@@ -206,8 +207,7 @@ static bool is_timely(const dmxseal_pathway_mark *mark, uint64_t unix_ms)
 }
 
 dmxseal_check dmxseal_pathway_check(dmxseal_pathway_checker *checker, uint64_t now,
-                                    uint64_t unix_ms, uint8_t *packet, size_t *size,
-                                    dmxseal_pathway_mark *mark)
+                                    uint64_t unix_ms, uint8_t *packet, size_t *size)
 {
     dmxseal_check verdict = check_form(checker, packet, *size);
     dmxseal_pathway_mark seen;
@@ -224,9 +224,23 @@ dmxseal_check dmxseal_pathway_check(dmxseal_pathway_checker *checker, uint64_t n
         return verdict;
     set_signed(packet, false);
     *size -= TRAILER_SIZE;
-    if (mark)
-        *mark = seen;
     return DMXSEAL_CHECK_OK;
+}
+
+bool dmxseal_pathway_checker_mark(const dmxseal_pathway_checker *checker, size_t index,
+                                  dmxseal_pathway_mark *mark)
+{
+    if (index >= checker->streams.count)
+        return false;
+
+    const dxs_stream *stream = &checker->streams.entries[index];
+
+    memcpy(mark->cid, stream->name, DMXSEAL_CID_SIZE);
+    mark->universe = load_be16(stream->name + NAME_UNIVERSE_AT);
+    mark->start_code = stream->name[NAME_START_CODE_AT];
+    mark->type = (dmxseal_pathway_type)stream->name[NAME_TYPE_AT];
+    mark->sequence = stream->last;
+    return true;
 }
 
 bool dmxseal_pathway_checker_restore(dmxseal_pathway_checker *checker, uint64_t now,

@@ -24,17 +24,15 @@ static dmxseal_check check_once(const uint8_t *original, size_t size)
     uint8_t *bytes = fuzz_copy(original, size);
     uint64_t before[DXS_COUNT(memory)];
     size_t plain_size = size;
-    dmxseal_pathway_mark mark;
     dmxseal_levels levels;
 
     memcpy(before, memory, sizeof memory);
 
     const dmxseal_check verdict =
-        dmxseal_pathway_check(checker, now, EPOCH_MS + now, bytes, &plain_size, &mark);
+        dmxseal_pathway_check(checker, now, EPOCH_MS + now, bytes, &plain_size);
 
     if (verdict == DMXSEAL_CHECK_OK)
-        REQUIRE(dmxseal_levels_parse(&levels, bytes, plain_size) &&
-                levels.universe == mark.universe && levels.universe != UNWANTED &&
+        REQUIRE(dmxseal_levels_parse(&levels, bytes, plain_size) && levels.universe != UNWANTED &&
                 plain_size + DMXSEAL_PATHWAY_TRAILER_SIZE == size);
     else
         REQUIRE(plain_size == size && memcmp(bytes, original, size) == 0 &&

@@ -1,18 +1,21 @@
-/* The revocation list and the roster in a state folder, as they are and with right checksums.
- * Whatever one copy of the list holds, the other keeps a revoked device revoked. Whatever can be
- * loaded can be added to and loaded again. */
+/* The files of a state folder, as they are and with right checksums. Whatever one copy of the
+ * revocation list holds, the other keeps a revoked device revoked. Whatever can be loaded can be
+ * added to and loaded again. */
 #include "gateway/files.h"
 #include "gateway/ledger.h"
 #include "gateway/revocations.h"
 #include "gateway/roster.h"
+#include "gateway/translator/identity.h"
+#include "gateway/translator/marks.h"
 #include "tests/fuzz/support/fuzz.h"
 
-enum { REVOKED, BOTH_REVOKED, DEVICES, KINDS };
+enum { REVOKED, BOTH_REVOKED, DEVICES, IDENTITY, MARKS, KINDS };
 
 static const uint8_t stolen[DMXSEAL_ID_SIZE] = {1, 2, 3, 4, 5, 6, 7, 8};
 static struct file_content whole_list;
 static struct revocations list;
 static struct problem problem;
+static struct event_base *loop;
 
 /* With an odd argument, each line of the step becomes an entry. */
 static void write_state(const char *name, const char *kind, const struct step *step)
@@ -77,7 +80,39 @@ static void take_devices(const struct step *step)
     free(roster);
 }
 
-static void take(struct step *step) { (step->kind == DEVICES ? take_devices : take_revoked)(step); }
+static void take_identity(const struct step *step)
+{
+    struct identity before = {0}, after = {0};
+
+    fuzz_file("identity", step->bytes, step->size);
+    if (identity_load(&before, fuzz_folder(), &problem) && identity_advance(&before, &problem))
+        REQUIRE(identity_load(&after, fuzz_folder(), &problem) && after.id == before.id &&
+                after.starts == before.starts && after.starts > 0);
+}
+
+static void take_marks(const struct step *step)
+{
+    enum { STREAMS = 2 };
+    static const dmxseal_pathway_key key;
+    uint64_t memory[DMXSEAL_PATHWAY_CHECKER_SIZE(STREAMS) / sizeof(uint64_t)];
+    dmxseal_pathway_checker *checker =
+        dmxseal_pathway_checker_start(memory, sizeof memory, &key, NULL, NULL);
+
+    write_state("marks", "marks", step);
+
+    struct marks *marks = marks_open(loop, fuzz_folder(), checker, STREAMS, &key, &problem);
+
+    REQUIRE(marks || strstr(problem.text, "newer"));
+    marks_close(marks);
+}
+
+static void take(struct step *step)
+{
+    static void (*const takers[KINDS])(const struct step *) = {
+        take_revoked, take_revoked, take_devices, take_identity, take_marks};
+
+    takers[step->kind](step);
+}
 
 void fuzz_one(const uint8_t *data, size_t size) { fuzz_steps(data, size, KINDS, take); }
 
@@ -85,8 +120,11 @@ void fuzz_prepare(void)
 {
     static const char ids[] = "0123456789abcdef\n1123456789abcdef";
     static const char device[] = "0123456789abcdef 2000-01-01 sacn:1-4 stage left";
+    static const char identity[] = "dmxseal translator 1\nid 80000001\nstarts 7\n";
+    static const char mark[] = "00000000000102030405060708090a0b0c0d0e0f0001000000000700000005";
     char path[PATH_MAX];
 
+    loop = event_base_new();
     REQUIRE(revocations_add(fuzz_folder(), stolen, 1, &problem));
     REQUIRE(file_path(path, fuzz_folder(), "revoked", &problem));
     REQUIRE(file_read(path, BUFSIZ, &whole_list, &problem));
@@ -97,5 +135,7 @@ void fuzz_prepare(void)
         seed_end();
     }
     seed_step(DEVICES, 1, device, sizeof device - 1);
+    seed_step(IDENTITY, 0, identity, sizeof identity - 1);
+    seed_step(MARKS, 1, mark, sizeof mark - 1);
     seed_end();
 }

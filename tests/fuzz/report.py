@@ -28,7 +28,8 @@ AIMS = {
     "sheet": "cli/csv.c cli/sheet.c cli/text.c",
     "signet": "lib/interop/signet_check.c lib/interop/streams.c",
     "signet_keys": "lib/interop/signet_keys.c",
-    "state": "gateway/ledger.c gateway/revocations.c gateway/roster.c",
+    "state": "gateway/ledger.c gateway/revocations.c gateway/roster.c "
+             "gateway/translator/marks.c",
     "switch": "lib/switch/*.c lib/lighting/ethernet.c",
     "values": "gateway/lists.c gateway/escape.c cli/node_settings.c",
 }

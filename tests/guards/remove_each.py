@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PROMISES, DEVICES, RECORDS = "test_link_promises", "test_link_devices", "test_link_records"
-RIGHTS = "test_switch_devices"
+RIGHTS, SIGNET, PATHWAY = "test_switch_devices", "test_signet", "test_pathway"
 
 # Name, file under lib/, its text (spacing aside), what replaces that, and the test to run.
 GUARDS = [
@@ -59,6 +59,17 @@ GUARDS = [
     ("claims", "switch/claims.c", "!may_take(sw, now, peer, station)", "false", RIGHTS),
     ("blanking", "switch/forward.c", "dxs_reply_blank(&peer->rights, sw->scratch + payload_at);",
      "", RIGHTS),
+    ("Sig-Net's tag", "interop/signet_check.c", "genuine = dxs_equal_secret(",
+     "genuine = 1 | dxs_equal_secret(", SIGNET),
+    ("Sig-Net's sequence", "interop/signet_check.c", "lane && number <= lane->last", "false",
+     SIGNET),
+    ("Sig-Net's session", "interop/signet_check.c", "device && session < device->last", "false",
+     "test_signet_vectors"),
+    ("Pathway's digest", "interop/pathway.c", "genuine = dxs_equal_secret(",
+     "genuine = 1 | dxs_equal_secret(", PATHWAY),
+    ("Pathway's sequence", "interop/pathway.c", "mark->sequence <= (afresh ? 0 : stream->last)",
+     "false", PATHWAY),
+    ("Pathway's clock", "interop/pathway.c", "apart <= CLOCK_WINDOW_MS", "true", PATHWAY),
 ]
 
 

@@ -27,15 +27,17 @@ def test_sacn_becomes_signet(lab):
                    sacn(1, [0, 255], 4, cid=ONE, start_code=PRIORITIES),
                    sacn(1, [4, 5], 5, cid=ONE),
                    sacn(1, [9, 9], 6, cid=ONE, options=TERMINATED),
+                   sacn(1, [9], 2, cid=TWO, options=TERMINATED),
                    sacn(150, [6] * 512, cid=ONE)]:
         rig.send_sacn(packet)
-    levels = wait_for(fixture, 5, open_signet, lambda packet: packet.path.startswith("level"))
+    levels = wait_for(fixture, 6, open_signet, lambda packet: packet.path.startswith("level"))
     per_slot = bytes([0, 200]) + bytes(510)
     assert [(packet.path, packet.endpoint, packet.tlvs) for packet in levels] == [
         ("level/1", 1, {PRIORITY: b"\x96", LEVEL: b"\1\2"}),
         ("level/1", 5, {PRIORITY: b"\1", LEVEL: b"\3"}),
         ("level/1", 1, {PRIORITY: per_slot}),
         ("level/1", 1, {PRIORITY: per_slot, LEVEL: b"\4\5"}),
+        ("level/1", 1, {PRIORITY: b"\0"}),  # Only while another source can take over.
         ("level/150", 4, {PRIORITY: b"\x64", LEVEL: b"\6" * 512})]
     assert levels[0].tuid.hex().upper() == translator.status()["tuid"]
     assert levels[0].tuid[:2] == b"\x7f\xf0"

@@ -68,7 +68,7 @@ static struct packet next(uint16_t universe)
 
 static dmxseal_check check(struct packet packet)
 {
-    return dmxseal_pathway_check(checker, now, unix_ms, packet.bytes, &packet.size, &mark);
+    return dmxseal_pathway_check(checker, now, unix_ms, packet.bytes, &packet.size);
 }
 
 static struct packet plain_of(const json_t *entry)
@@ -102,10 +102,11 @@ static void signs_and_checks(const json_t *entry)
     assert_int_equal(sign(&packet), DMXSEAL_SIGN_OK);
     vector_expect(entry, "packet", packet.bytes, packet.size);
 
-    assert_int_equal(dmxseal_pathway_check(checker, 0, unix_ms, packet.bytes, &packet.size, &mark),
+    assert_int_equal(dmxseal_pathway_check(checker, 0, unix_ms, packet.bytes, &packet.size),
                      sequence > 0 ? DMXSEAL_CHECK_OK : DMXSEAL_CHECK_REPLAY);
     if (sequence == 0)
         return;
+    assert_true(dmxseal_pathway_checker_mark(checker, 0, &mark));
     assert_int_equal(mark.sequence, sequence);
     assert_true(dmxseal_levels_parse(&levels, packet.bytes, packet.size));
     assert_int_equal(packet.size, SACN_SLOTS_AT + levels.slot_count);
@@ -219,6 +220,8 @@ static void nonvolatile_numbers_never_pass_what_is_stored(void **state)
     struct packet last = next(1), spare = plain(1, 4);
 
     assert_int_equal(check(last), DMXSEAL_CHECK_OK);
+    assert_false(dmxseal_pathway_checker_mark(checker, 1, &mark));
+    assert_true(dmxseal_pathway_checker_mark(checker, 0, &mark));
     assert_int_equal(mark.sequence, UINT64_C(0x7ffffffff));
     assert_int_equal(sign(&spare), DMXSEAL_SIGN_SPENT);
 

@@ -1,4 +1,6 @@
 /* The desk's switch against devices that ignore their rights, and with devices that keep them. */
+#include <stdio.h>
+
 #include "lighting/rdm.h"
 #include "link/credential.h"
 #include "tests/support/captures.h"
@@ -340,6 +342,18 @@ static void the_console_beats_a_device_across_restarts_until_it_is_silent(void *
     SAYS(SENDER_LINK, sample_sacn(CONSOLE, OWN_GROUP, 3), DXS_PASS);
 }
 
+static void claims_that_version_1_stored_still_hold(void **state)
+{
+    board *b = *state;
+    uint8_t stored[256];
+    FILE *file = fopen(SOURCE_DIR "/tests/frozen/v1/claims", "rb");
+
+    assert_non_null(file);
+    assert_true(dxs_switch_import(b->sw, b->now, stored, fread(stored, 1, sizeof stored, file)));
+    fclose(file);
+    the_consoles_names_are_refused(b);
+}
+
 static void a_device_takes_anothers_names_only_with_its_address_and_in_its_absence(void **state)
 {
     const dmxseal_credential same = credential_for(1, READER);
@@ -582,6 +596,7 @@ int main(void)
         TEST(a_listener_stays_lit_when_the_addressee_speaks),
         TEST(foreign_ports_are_blanked_and_the_checksum_mended),
         TEST(the_console_beats_a_device_across_restarts_until_it_is_silent),
+        TEST(claims_that_version_1_stored_still_hold),
         TEST(a_device_takes_anothers_names_only_with_its_address_and_in_its_absence),
         TEST(claiming_a_silent_nodes_mac_does_not_draw_off_its_light),
         TEST(a_flood_of_names_stops_at_the_quota),
