@@ -56,10 +56,8 @@ void dxs_liveness_contest(dmxseal_member *member, struct dxs_link *link, bool fo
 }
 
 /* Counting PINGs as well as time keeps a stall of our own from being held against the peer. */
-static bool contest_lost(const dmxseal_member *member, struct dxs_liveness *liveness)
+static bool contest_lost(const dmxseal_member *member, const struct dxs_liveness *liveness)
 {
-    if (liveness->contest_for_slot && member->links_in_use < member->config.max_links)
-        liveness->contest_until = 0;
     return liveness->contest_until != 0 && member->now >= liveness->contest_until &&
            liveness->contest_pings == DXS_CONTEST_PINGS;
 }
@@ -113,12 +111,15 @@ static uint32_t retry_ms(const dmxseal_member *member, const struct dxs_link *li
     return liveness->lost || usual > DXS_PING_MS ? DXS_PING_MS : usual;
 }
 
-static void note_silence(const dmxseal_member *member, struct dxs_link *link)
+/* A link that has lost a contest and is still here is quiet, and so the next to give way. */
+static void note_silence(const dmxseal_member *member, struct dxs_link *link, bool beaten)
 {
     struct dxs_liveness *liveness = &link->liveness;
 
+    if (beaten)
+        liveness->contest_until = 0;
     if (!liveness->quiet &&
-        member->now - liveness->asked >= allow_for(member, liveness, DXS_PATIENCE_MS)) {
+        (beaten || member->now - liveness->asked >= allow_for(member, liveness, DXS_PATIENCE_MS))) {
         liveness->quiet = true;
         dxs_link_tell(member, link, DMXSEAL_EVENT_QUIET);
     }
@@ -132,10 +133,13 @@ uint64_t dxs_liveness_tick(dmxseal_member *member, struct dxs_link *link)
 {
     struct dxs_liveness *liveness = &link->liveness;
     const bool new_round = !liveness->asking;
+    const bool beaten = contest_lost(member, liveness);
+    const bool spared =
+        liveness->contest_for_slot && member->links_in_use < member->config.max_links;
 
     if (member->now < liveness->ping_at)
         return liveness->ping_at;
-    if (contest_lost(member, liveness) || member->now - liveness->ponged >= DXS_DEAD_MS) {
+    if ((beaten && !spared) || member->now - liveness->ponged >= DXS_DEAD_MS) {
         dxs_link_close(member, link);
         dmxseal_member_seek(member); /* Whoever waited for the slot can have it now. */
         return DXS_NEVER;
@@ -143,7 +147,7 @@ uint64_t dxs_liveness_tick(dmxseal_member *member, struct dxs_link *link)
     if (new_round)
         liveness->asked = member->now;
     else
-        note_silence(member, link);
+        note_silence(member, link, beaten);
     liveness->asking = true;
     if (liveness->contest_pings < DXS_CONTEST_PINGS)
         liveness->contest_pings++;
