@@ -175,7 +175,9 @@ void dxs_rivals_hear(dxs_switch *sw, uint64_t now, const dxs_view *view)
 
     if (row == NULL)
         return;
-    heard.collided = known != NULL ? known->collided : heard.forwarding && sw->state.forwarding;
+    heard.collided = known != NULL ? known->collided
+                                   : heard.forwarding && sw->state.forwarding &&
+                                         memcmp(heard.instance, sw->partner, DMXSEAL_ID_SIZE) != 0;
     *row = heard;
     /* The answer goes first, so that the other learns that we too were forwarding. */
     if (known == NULL) {
@@ -192,6 +194,8 @@ static void forget(dxs_switch *sw, uint64_t now, dxs_rival *rival)
         dxs_stations_doubt(sw, &rival->rights);
     if (rival->present && sw->state.loop)
         announce(sw, now);
+    if (rival->present && !rival->collided && !sw->state.loop && sw->live && rival->live)
+        memcpy(sw->partner, rival->instance, DMXSEAL_ID_SIZE);
     rival->present = false;
 }
 

@@ -110,6 +110,7 @@ struct dxs_switch {
     size_t served_cursor, relearn_cursor;
     uint64_t relearn_ms, looped_ms;
     dxs_rival rivals[DXS_RIVALS_MAX];
+    uint8_t partner[DMXSEAL_ID_SIZE]; /* The last to fall silent that made a hot pair with us. */
 
     uint64_t advertise_ms, join_ms, joined_ms, rejoin_ms;
     uint32_t join_cursor; /* 0 between rounds. */

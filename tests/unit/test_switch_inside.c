@@ -216,6 +216,22 @@ static void what_the_standby_put_out_during_a_stall_is_not_held_against_a_device
     board_free(spare);
 }
 
+static void a_pair_that_lost_touch_is_no_loop_when_it_meets_again(void **state)
+{
+    board *active, *spare;
+
+    (void)state;
+    start_pair(&active, &spare);
+    board_wait(active, 400);
+    board_wait(spare, 400);
+    assert_true(state_of(active)->forwarding && state_of(spare)->forwarding);
+    run_cabled(active, spare, 200);
+    assert_true(state_of(active)->standby != state_of(spare)->standby);
+    assert_false(state_of(active)->loop || state_of(spare)->loop);
+    board_free(active);
+    board_free(spare);
+}
+
 static void a_spare_cable_stops_the_link_until_it_is_pulled(void **state)
 {
     const dmxseal_credential rights = credential_for(1, NODE);
@@ -393,6 +409,7 @@ int main(void)
         cmocka_unit_test(a_standby_does_not_take_a_devices_echo_for_a_console),
         cmocka_unit_test(what_the_standby_put_out_during_a_stall_is_not_held_against_a_device),
         cmocka_unit_test(a_spare_cable_stops_the_link_until_it_is_pulled),
+        cmocka_unit_test(a_pair_that_lost_touch_is_no_loop_when_it_meets_again),
         cmocka_unit_test(gear_first_seen_through_a_cable_is_not_held_against_its_device),
         cmocka_unit_test(after_a_loop_no_gateway_announces_its_own_sides_gear),
         cmocka_unit_test(only_a_gateway_whose_rights_are_covered_stands_by),
