@@ -71,9 +71,10 @@ static bool read_text(struct translator_options *options, char *text, const char
                       const char *scope, struct problem *problem)
 {
     const bool signet = translator_speaks(options, PROTOCOL_SIGNET);
+    const char *json = strchr(text, '{');
 
-    if (text[strspn(text, " \t\n")] == '{' && strcasestr(text, "\"sig-net_"))
-        return signet ? read_key_file(&options->signet_keys, text, path, scope, problem)
+    if (json && strcasestr(json, "\"sig-net_"))
+        return signet ? read_key_file(&options->signet_keys, json, path, scope, problem)
                       : problem_set(problem, "%s holds Sig-Net keys, not a Pathway password", path);
 
     const char *phrase = only_line(text, path, problem);

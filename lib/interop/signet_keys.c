@@ -1,4 +1,4 @@
-/* Sig-Net's keys: from a passphrase, or from a key file. */
+/* Sig-Net's keys, from a passphrase. */
 #include "base/bytes.h"
 #include "interop/signet_wire.h"
 #include "link/kdf.h"
@@ -88,39 +88,27 @@ dmxseal_passphrase dmxseal_signet_root_key(uint8_t root[32], const char *passphr
     return DMXSEAL_PASSPHRASE_OK;
 }
 
-static bool set_scope(dmxseal_signet_keys *keys, const uint8_t *scope, size_t size)
+bool dmxseal_signet_keys_derive(dmxseal_signet_keys *keys, const uint8_t root[32],
+                                const char *scope)
 {
+    const char *name = scope ? scope : "local";
+    const size_t size = dxs_signet_text_size(name, sizeof keys->scope);
     char checked[sizeof keys->scope] = {0};
 
     if (size == 0 || size > DMXSEAL_SIGNET_SCOPE_MAX)
         return false;
     for (size_t i = 0; i < size; i++) {
-        const uint8_t byte = scope[i];
+        const uint8_t byte = (uint8_t)name[i];
 
         if (!is_upper(byte) && !is_lower(byte) && !is_digit(byte) && !is_among(byte, "-._~"))
             return false;
-        checked[i] = (char)byte;
+        checked[i] = name[i];
     }
     memcpy(keys->scope, checked, sizeof checked);
-    return true;
-}
-
-static void derive_roles(dmxseal_signet_keys *keys, const uint8_t root[KEY_SIZE])
-{
     (void)dmxseal_crypto_init(); /* If it fails, no sender or checker starts either. */
     dxs_derive(keys->sender, root, DXS_LABEL("Sig-Net-Sender-v1"), NULL, 0);
     dxs_derive(keys->citizen, root, DXS_LABEL("Sig-Net-Citizen-v1"), NULL, 0);
     dxs_derive(keys->manager, root, DXS_LABEL("Sig-Net-Manager-v1"), NULL, 0);
-}
-
-bool dmxseal_signet_keys_derive(dmxseal_signet_keys *keys, const uint8_t root[32],
-                                const char *scope)
-{
-    const char *name = scope ? scope : "local";
-
-    if (!set_scope(keys, (const uint8_t *)name, dxs_signet_text_size(name, sizeof keys->scope)))
-        return false;
-    derive_roles(keys, root);
     return true;
 }
 
@@ -131,138 +119,4 @@ void dmxseal_signet_node_key(uint8_t key[32], const uint8_t root[32], const uint
     (void)dmxseal_crypto_init(); /* If it fails, no sender or checker starts either. */
     dxs_signet_tuid_text(text, tuid);
     dxs_derive(key, root, DXS_LABEL("Sig-Net-Manager-v1-"), text, sizeof text);
-}
-
-/* ---- Key files. The reader follows JSON's strings and nesting, and passes over the rest. ---- */
-
-struct text {
-    const uint8_t *bytes;
-    size_t size;
-};
-
-/* Takes the next string, without its quotes, or else one character. Returns '"', that character,
- * or 0 at the end. */
-static uint8_t take_token(struct text *rest, struct text *string)
-{
-    size_t at = 0;
-
-    while (at < rest->size && is_among(rest->bytes[at], " \t\r\n"))
-        at++;
-    if (at == rest->size)
-        return 0;
-
-    const uint8_t token = rest->bytes[at++];
-
-    if (token == '"') {
-        const size_t start = at;
-
-        while (at < rest->size && rest->bytes[at] != '"')
-            at += rest->bytes[at] == '\\' ? 2 : 1;
-        if (at >= rest->size)
-            return 0;
-        *string = (struct text){rest->bytes + start, at++ - start};
-    }
-    *rest = (struct text){rest->bytes + at, rest->size - at};
-    return token;
-}
-
-static bool is_named(struct text string, const char *name)
-{
-    for (size_t i = 0; i < string.size; i++) {
-        const uint8_t byte = string.bytes[i];
-
-        if (!name[i] || (is_upper(byte) ? byte + 'a' - 'A' : byte) != name[i])
-            return false;
-    }
-    return name[string.size] == 0;
-}
-
-/* Returns the text from a member's value on. Empty unless the object is whole and has it. */
-static struct text member_of(struct text object, const char *name)
-{
-    struct text string = {0}, value = {0};
-    uint8_t before = 0;
-
-    if (take_token(&object, &string) != '{')
-        return value;
-    for (size_t depth = 1; depth > 0;) {
-        const uint8_t token = take_token(&object, &string);
-
-        if (token == 0)
-            return (struct text){0};
-        if (token == '{' || token == '[')
-            depth++;
-        else if (token == '}' || token == ']')
-            depth--;
-        else if (token == ':' && before == '"' && depth == 1 && is_named(string, name))
-            value = object;
-        before = token;
-    }
-    return value;
-}
-
-static struct text string_of(struct text object, const char *name)
-{
-    struct text value = member_of(object, name), string = {0};
-
-    take_token(&value, &string);
-    return string;
-}
-
-static bool read_key(uint8_t key[KEY_SIZE], struct text object, const char *name)
-{
-    const struct text hex = string_of(object, name);
-    unsigned valid = 1;
-
-    if (hex.size != 2 * KEY_SIZE)
-        return false;
-    for (size_t i = 0; i < hex.size; i++) {
-        const unsigned byte = hex.bytes[i];
-
-        valid &= (unsigned)(byte - '0' < 10) | (unsigned)((byte | 0x20) - 'a' < 6);
-        key[i / 2] = (uint8_t)((unsigned)key[i / 2] << 4 | ((byte & 15) + 9 * (byte >> 6)));
-    }
-    return valid;
-}
-
-static const char *read_keys(dmxseal_signet_keys *keys, uint8_t root[KEY_SIZE], struct text file)
-{
-    const struct text equal = member_of(file, "sig-net_equal_keys");
-    const struct text object = equal.size ? equal : member_of(file, "sig-net_guest_keys");
-    const struct text scope = string_of(object, "scope");
-
-    if (object.size == 0)
-        return "it is not a whole JSON object with sig-net_equal_keys or sig-net_guest_keys";
-    if (!set_scope(keys, scope.bytes, scope.size))
-        return "scope must be 1 to 32 letters, digits or - . _ ~";
-    if (equal.size) {
-        if (!read_key(root, object, "k0"))
-            return "k0 must be 64 hex digits";
-        derive_roles(keys, root);
-        return NULL;
-    }
-    if (!read_key(keys->sender, object, "ks"))
-        return "ks must be 64 hex digits";
-    if (!read_key(keys->citizen, object, "kc"))
-        return "kc must be 64 hex digits";
-    return read_key(keys->manager, object, "km_global") ? NULL : "km_global must be 64 hex digits";
-}
-
-const char *dmxseal_signet_keys_parse(dmxseal_signet_keys *keys, const char *text, size_t size)
-{
-    struct text file = {(const uint8_t *)text, size};
-    struct {
-        dmxseal_signet_keys keys;
-        uint8_t root[KEY_SIZE];
-    } secret = {0};
-
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
-        file = (struct text){file.bytes + 3, size - 3};
-
-    const char *fault = read_keys(&secret.keys, secret.root, file);
-
-    if (!fault)
-        *keys = secret.keys;
-    dmxseal_wipe(&secret, sizeof secret);
-    return fault;
 }

@@ -11,7 +11,6 @@ enum {
     ART_OP_POLL_REPLY = 0x2100,
     ART_OP_DIAG_DATA = 0x2300,
     ART_OP_COMMAND = 0x2400,
-    ART_OP_DATA_REQUEST = 0x2700,
     ART_OP_DATA_REPLY = 0x2800,
     ART_OP_DMX = 0x5000,
     ART_OP_NZS = 0x5100,
@@ -45,8 +44,7 @@ enum {
     ART_PORTS = 4,
     ART_SHORT_NAME_SIZE = 18,
     ART_LONG_NAME_SIZE = 64,
-    ART_SYNC_SIZE = 14,
-    ART_TIME_CODE_SIZE = 19
+    ART_SYNC_SIZE = 14
 };
 
 enum {
@@ -54,7 +52,6 @@ enum {
     ART_POLL_TOP_AT = 14,
     ART_POLL_BOTTOM_AT = 16,
     ART_POLL_SIZE_MIN = 14,
-    ART_POLL_REPLY_ON_CHANGE = 0x02,
     ART_POLL_TARGETED = 0x20
 };
 
@@ -76,8 +73,6 @@ enum {
     ART_REPLY_GOOD_OUTPUT_AT = 182,
     ART_REPLY_SW_IN_AT = 186,
     ART_REPLY_SW_OUT_AT = 190,
-    ART_REPLY_PRIORITY_AT = 194,
-    ART_REPLY_STYLE_AT = 200,
     ART_REPLY_MAC_AT = 201,
     ART_REPLY_BIND_IP_AT = 207,
     ART_REPLY_BIND_INDEX_AT = 211,
@@ -89,7 +84,6 @@ enum {
     ART_REPLY_SIZE = 239,
     ART_PORT_OUTPUT = 0x80,     /* In a port type. */
     ART_PORT_INPUT = 0x40,      /* In a port type. */
-    ART_INPUT_DISABLED = 0x08,  /* In GoodInput. */
     ART_PORT_SPEAKS_SACN = 0x01 /* In GoodInput and GoodOutputA. */
 };
 
@@ -108,22 +102,14 @@ enum {
     ART_ADDRESS_BIND_INDEX_AT = 13,
     ART_ADDRESS_SHORT_NAME_AT = 14,
     ART_ADDRESS_LONG_NAME_AT = 32,
-    ART_ADDRESS_SW_IN_AT = 96,
     ART_ADDRESS_SW_OUT_AT = 100,
     ART_ADDRESS_SUBNET_AT = 104,
-    ART_ADDRESS_PRIORITY_AT = 105,
     ART_ADDRESS_COMMAND_AT = 106,
     ART_ADDRESS_SIZE = 107
 };
 
 /* ArtIpProg and its reply. */
-enum {
-    ART_IP_PROG_COMMAND_AT = 14,
-    ART_IP_PROG_IP_AT = 16,
-    ART_IP_PROG_MASK_AT = 20,
-    ART_IP_PROG_SIZE_MIN = 26,
-    ART_IP_PROG_SIZE = 34
-};
+enum { ART_IP_PROG_IP_AT = 16, ART_IP_PROG_SIZE_MIN = 26, ART_IP_PROG_SIZE = 34 };
 
 /* ArtTodRequest, ArtTodData, ArtTodControl and ArtRdm. */
 enum {
@@ -139,10 +125,8 @@ enum {
     ART_TOD_REQUEST_ADDRESSES_AT = 24,
     ART_TOD_REQUEST_ADDRESSES_MAX = 32,
     ART_TOD_TOTAL_AT = 24,
-    ART_TOD_BLOCK_AT = 26,
     ART_TOD_COUNT_AT = 27,
     ART_TOD_UIDS_AT = 28,
-    ART_TOD_UIDS_MAX = 200,
     ART_TOD_FLUSH = 1 /* ArtTodControl's command. */
 };
 

@@ -14,14 +14,11 @@ enum {
     RDM_SOURCE_AT = 9,
     RDM_TRANSACTION_AT = 15,
     RDM_PORT_AT = 16, /* In a response, its type. */
-    RDM_QUEUED_AT = 17,
-    RDM_SUB_DEVICE_AT = 18,
     RDM_CLASS_AT = 20,
     RDM_PARAMETER_AT = 21,
     RDM_DATA_LENGTH_AT = 23,
     RDM_DATA_AT = 24,
     RDM_CHECKSUM_SIZE = 2,
-    RDM_SIZE_MAX = 257,
     RDM_IN_ARTNET = ART_RDM_MESSAGE_AT - 1 /* Add it to find a field in an ArtRdm packet. */
 };
 

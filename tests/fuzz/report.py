@@ -27,7 +27,7 @@ AIMS = {
     "records": "lib/link/receive.c lib/link/send.c lib/link/profile.c lib/link/revoked.c",
     "sheet": "cli/csv.c cli/sheet.c cli/text.c",
     "signet": "lib/interop/signet_check.c lib/interop/streams.c",
-    "signet_keys": "lib/interop/signet_keys.c",
+    "signet_keys": "lib/interop/signet_key*.c",
     "state": "gateway/ledger.c gateway/revocations.c gateway/roster.c "
              "gateway/translator/marks.c",
     "switch": "lib/switch/*.c lib/lighting/ethernet.c",
