@@ -47,6 +47,7 @@ static uint64_t tick_link(dmxseal_member *member, struct dxs_link *link)
 
     if (member->now >= give_up_at || !dxs_sessions_expire(link, member->now)) {
         dxs_link_close(member, link);
+        dmxseal_member_seek(member);
         return DXS_NEVER;
     }
 

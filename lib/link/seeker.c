@@ -80,7 +80,7 @@ static bool wants_offer(const dmxseal_member *member, struct dxs_link *link,
 {
     const uint64_t now = member->now;
     const uint32_t waited = since_seek(member, round);
-    const uint32_t patience = DXS_PATIENCE_MS + 2 * waited;
+    const uint32_t patience = DXS_RETRY_MS + 4 * waited;
 
     if (round <= link->last_round || under_way(&link->attempt.handshake, now, patience) ||
         (member->full && under_way(&dxs_responder(link)->answer, now, patience)))
@@ -91,11 +91,12 @@ static bool wants_offer(const dmxseal_member *member, struct dxs_link *link,
     /* The flag tells nothing if our SEEK left before the link came up. */
     const bool forgotten =
         (offer->bytes[DXS_DETAIL_AT] & DXS_OFFER_UNLINKED) && now - waited > link->since;
+    const bool unanswered = link->sending->next_receive == 0;
 
     /* While a path works, an OFFER that was forwarded from elsewhere cannot draw us off it. */
     if (!dxs_address_equal(offer->from, &link->sending->address))
-        return forgotten && link->sending->next_receive == 0;
-    if (forgotten)
+        return link->liveness.quiet || (forgotten && unanswered);
+    if (forgotten || (link->liveness.quiet && unanswered))
         return true;
     if (key_index == link->sending->key_index)
         return rekey_due(link, now);
@@ -120,6 +121,21 @@ static dmxseal_verdict open_pending(dmxseal_member *member, const struct dxs_arr
     return dxs_link_open(member, offer->bytes + DXS_INSTANCE_AT, NULL, opened);
 }
 
+static void queue_attempt(const dmxseal_member *member, struct dxs_link *link,
+                          const struct dxs_arrival *offer, uint8_t key_index)
+{
+    struct dxs_attempt *attempt = &link->attempt;
+
+    dmxseal_wipe(attempt, sizeof *attempt);
+    attempt->handshake.step = DXS_STEP_QUEUED;
+    attempt->handshake.key_index = key_index;
+    attempt->handshake.address = *offer->from;
+    memcpy(attempt->handshake.nonce, offer->bytes + DXS_NONCE_AT, DXS_NONCE_SIZE);
+    memcpy(attempt->cookie, offer->bytes + DXS_HEAD_SIZE, DXS_COOKIE_SIZE);
+    if (link->state == DXS_LINK_PENDING)
+        link->since = member->now;
+}
+
 static dmxseal_verdict receive_offer(dmxseal_member *member, const struct dxs_arrival *offer,
                                      uint32_t round)
 {
@@ -135,28 +151,22 @@ static dmxseal_verdict receive_offer(dmxseal_member *member, const struct dxs_ar
 
     struct dxs_link *link = dxs_link_to_instance(member, offer->bytes + DXS_INSTANCE_AT);
 
-    if (!link) {
-        verdict = open_pending(member, offer, &link);
+    /* Repeats wait for a slow responder, or a crowd of seekers would keep its queue full for ever.
+     * They speed up again with it. */
+    const uint32_t retry_ms = DXS_RETRY_MS + since_seek(member, round);
+
+    if (!link || wants_offer(member, link, offer, round, key_index)) {
+        if (!link)
+            verdict = open_pending(member, offer, &link);
         if (verdict != DMXSEAL_OK)
             return verdict;
-    } else if (!wants_offer(member, link, offer, round, key_index)) {
+        queue_attempt(member, link, offer, key_index);
+        link->last_round = round;
+    } else if (retry_ms >= link->attempt.retry_ms) {
         return DMXSEAL_OK;
     }
-
-    struct dxs_attempt *attempt = &link->attempt;
-
-    dmxseal_wipe(attempt, sizeof *attempt);
-    attempt->handshake.step = DXS_STEP_QUEUED;
-    attempt->handshake.key_index = key_index;
-    attempt->handshake.address = *offer->from;
-    memcpy(attempt->handshake.nonce, offer->bytes + DXS_NONCE_AT, DXS_NONCE_SIZE);
-    memcpy(attempt->cookie, offer->bytes + DXS_HEAD_SIZE, DXS_COOKIE_SIZE);
-    /* Repeats wait for a slow responder, or a crowd of seekers would keep its queue full for ever.
-     */
-    attempt->retry_ms = DXS_RETRY_MS + since_seek(member, round);
-    link->last_round = round;
-    if (link->state == DXS_LINK_PENDING)
-        link->since = member->now;
+    link->attempt.retry_ms = retry_ms;
+    link->attempt.retry_at = 0;
     dxs_link_wake(member, link, member->now);
     return DMXSEAL_OK;
 }
