@@ -5,6 +5,7 @@ function roff(text) {
     gsub(/-/, "\\-", text)
     gsub(/'/, "\\(aq", text)
     gsub(/~/, "\\(ti", text)
+    gsub(/®/, "\\(rg", text)
     sub(/^\./, "\\\\\\&.", text)
     return text
 }

@@ -11,18 +11,16 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from chain import CONSOLE_CORE, GATEWAY_CORE, RATE, Chain, cpu_us, scheduled
 from harness import BUILD  # type: ignore[import]
 from harness.lab import Lab, why_unavailable  # type: ignore[import]
 from harness.translator import Translator  # type: ignore[import]
-
-from chain import (CONSOLE_CORE, GATEWAY_CORE, RATE, Chain, cpu_us,  # type: ignore[import]
-                   scheduled)
 
 UNIVERSES, SECONDS, ROUNDS = 1000, 3, 3
 PACKETS = UNIVERSES * RATE * SECONDS
 
 
-def play(chain: Any, seconds: float) -> dict[str, float]:
+def play(chain: Chain, seconds: float) -> dict[str, float]:
     before = [cpu_us(process.pid) for process in chain.processes]
     done = chain.console.run(*scheduled(CONSOLE_CORE), Path(BUILD, "load"), "--levels-only",
                              round(seconds * RATE), UNIVERSES, 1, UNIVERSES, "multicast",

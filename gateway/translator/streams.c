@@ -8,15 +8,15 @@
 
 void streams_open(struct streams *streams, const dmxseal_universes *universes)
 {
-    for (uint16_t universe = 1; universe <= DXS_SACN_UNIVERSE_MAX; universe++)
-        if (dmxseal_universes_contain(universes, DMXSEAL_SACN, universe))
+    for (unsigned universe = 1; universe <= DXS_SACN_UNIVERSE_MAX; universe++)
+        if (dmxseal_universes_contain(universes, DMXSEAL_SACN, (uint16_t)universe))
             streams->numbers[universe] = (uint16_t)++streams->count;
     streams->universe_count = streams->count;
     streams->room = streams->count * TRANSLATOR_SOURCES_MAX;
     streams->all = must_allocate(streams->room, sizeof *streams->all);
-    for (uint16_t universe = 1; universe <= DXS_SACN_UNIVERSE_MAX; universe++)
+    for (unsigned universe = 1; universe <= DXS_SACN_UNIVERSE_MAX; universe++)
         if (streams->numbers[universe])
-            streams->all[streams->numbers[universe] - 1].universe = universe;
+            streams->all[streams->numbers[universe] - 1].universe = (uint16_t)universe;
 }
 
 void streams_close(struct streams *streams) { free(streams->all); }

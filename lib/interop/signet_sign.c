@@ -251,7 +251,7 @@ static void put_endpoint_reply(struct writer *out, const dmxseal_signet_sender *
     const uint32_t active = node ? STATUS_ACTIVE | STATUS_GETTING_LEVELS : STATUS_ACTIVE;
 
     put_number_tlv(out, TID_ENDPOINT_UNIVERSE, message->universe, 2);
-    put_text_tlv(out, TID_ENDPOINT_LABEL, ASCII, 1, NULL);
+    put_text_tlv(out, TID_ENDPOINT_LABEL, ASCII, 1, "");
     put_tlv_header(out, TID_ENDPOINT_CAPABILITY, 6);
     put_number(out, node ? TAKES_LEVELS : SUPPLIES_LEVELS, 4);
     put_number(out, sender->merge_sources, 2);

@@ -94,8 +94,8 @@ void fuzz_prepare(void)
     dmxseal_pathway_key_derive(&key, "fuzz", 4);
     for (unsigned type = 0; type < TYPES; type++) {
         fuzz_one(key.secret, 0);
-        for (uint8_t universe = 1; universe <= STREAMS + 1; universe++) {
-            const struct sample plain = sample_payload(SAMPLE_SACN, universe);
+        for (unsigned universe = 1; universe <= STREAMS + 1; universe++) {
+            const struct sample plain = sample_payload(SAMPLE_SACN, (uint8_t)universe);
             uint8_t packet[DMXSEAL_PATHWAY_PACKET_MAX];
             size_t size = plain.size;
 

@@ -149,8 +149,8 @@ void fuzz_prepare(void)
         fuzz_one(step, 0);
         REQUIRE(passes(packet.bytes, packet.size));
         seed_step(INVENTED, 0, packet.bytes, packet.size);
-        for (uint8_t lane = 0; lane <= LANES; lane++) {
-            step[SIGNET_ENDPOINT_AT] = lane;
+        for (unsigned lane = 0; lane <= LANES; lane++) {
+            step[SIGNET_ENDPOINT_AT] = (uint8_t)lane;
             seed_step(lane == 1 ? ALTERED : SIGNED, samples[i].resource, step, size);
             seed_step(WAIT, 30, step, 0);
         }

@@ -67,7 +67,7 @@ def test_a_manual_page_has_every_word_of_the_help(prefix, program, command):
     groff = ["groff", "-man", "-Tascii", "-P-cbou", "-rLL=10000n", page]
     assert run("sh", "-c", '"$@" -ww -z 2>&1', "sh", *groff) == ""
     text = run(*groff)
-    words = set(run(program, *filter(None, [command]), "--help").split())
+    words = set(run(program, *filter(None, [command]), "--help").replace("®", "(R)").split())
     lost = {word for word in words if word.rstrip(":") not in text}
     assert lost <= {"Usage:", "Example:", "Examples:"}
 

@@ -33,4 +33,5 @@ def test_a_translator_keeps_its_name_its_count_and_its_marks(lab):
     for number in 5, 6:
         rig.send_sacn(pathway(sacn(1, [number]), 7 << 32 | number), host=rig.gear)
     first = wait_for(node, 1, read_sacn)[0]
-    assert (first.slots, first.cid[:4].hex(), translator.status()["starts"]) == (b"\6", "e550bf01", 2)
+    assert (first.slots, first.cid[:4].hex()) == (b"\6", "e550bf01")
+    assert translator.status()["starts"] == 2

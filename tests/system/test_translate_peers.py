@@ -66,7 +66,7 @@ def test_tshark_decodes_pathway(lab):
     fields = ["acn.dmx.universe", "acn.dmx.priority", "acn.security.seq_type",
               "acn.security.key_fingerprint", "acn.security.digest", "_ws.malformed"]
     line = rig.gear.run("tshark", "-r", capture, "--enable-heuristic", "acn",
-                        "-o", "acn.dmx_enable:TRUE", "-T", "fields", *(f"-e{field}" for field in fields),
-                        timeout=60).stdout
+                        "-o", "acn.dmx_enable:TRUE", "-T", "fields",
+                        *(f"-e{field}" for field in fields), timeout=60).stdout
     assert line.rstrip("\n").split("\t") == ["3", "120", "2", frame[-28:-24].hex(),
                                              frame[-16:].hex(), ""]
