@@ -17,7 +17,7 @@ dmxseal_address plan_destination(const struct plan *plan, uint32_t number)
     dmxseal_address to = plan->to;
 
     if (!plan->unicast)
-        dxs_sacn_group(&to, universe_of(plan, number % plan->universes % GROUPS_MAX), false);
+        dxs_sacn_group(&to, universe_of(plan, number % plan->universes % plan->groups), false);
     return to;
 }
 

@@ -1,6 +1,6 @@
 /* Plays bursts of full sACN universes at 44 Hz, checks what arrives, and prints JSON.
  *
- *     load [--levels-only] BURSTS PER_BURST FIRST_UNIVERSE UNIVERSES multicast|ADDRESS NODE...
+ *     load [--translated] BURSTS PER_BURST FIRST_UNIVERSE UNIVERSES multicast|ADDRESS NODE...
  *
  * It runs in the console's network namespace; each NODE is the path of another. Nodes are read
  * between bursts and never wait on their sockets, so no gateway pays for waking them. */
@@ -137,17 +137,18 @@ static void report(const struct load *load)
 
 int main(int argc, char **argv)
 {
-    const bool levels_only = argc > 1 && strcmp(argv[1], "--levels-only") == 0;
+    const bool translated = argc > 1 && strcmp(argv[1], "--translated") == 0;
 
-    argc -= levels_only;
-    argv += levels_only;
+    argc -= translated;
+    argv += translated;
     if (argc <= FIRST_NODE_ARGUMENT || argc > FIRST_NODE_ARGUMENT + NODES_MAX)
-        errx(EXIT_FAILURE, "usage: load [--levels-only] BURSTS PER_BURST FIRST_UNIVERSE UNIVERSES "
+        errx(EXIT_FAILURE, "usage: load [--translated] BURSTS PER_BURST FIRST_UNIVERSE UNIVERSES "
                            "multicast|ADDRESS NODE... (up to 8)");
 
     struct load load = {.plan = read_plan(argv), .console = console_open()};
 
-    load.plan.checked_from = levels_only ? SACN_UNIVERSE_AT : 0;
+    load.plan.groups = translated ? load.plan.universes : GROUPS_MAX;
+    load.plan.checked_from = translated ? SACN_UNIVERSE_AT : 0;
     for (int i = FIRST_NODE_ARGUMENT; i < argc; i++) {
         enter(argv[i]);
         load.nodes[load.node_count++] = node_open(&load.plan);

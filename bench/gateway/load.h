@@ -23,6 +23,7 @@ struct plan {
     uint32_t run;               /* Tells this run's packets from stragglers of the last. */
     uint32_t bursts, per_burst; /* Packets take turns among the universes. */
     uint32_t first_universe, universes;
+    uint32_t groups;     /* A translator sends every universe to its own. */
     size_t checked_from; /* A translator changes what comes before the universe. */
     bool unicast;
     dmxseal_address to; /* If unicast. */

@@ -15,7 +15,7 @@ static void join_groups(const struct plan *plan)
     struct ip_mreqn membership = {.imr_ifindex = (int)if_nametoindex("eth0")};
     int holder = -1;
 
-    for (uint32_t i = 0; i < plan->universes && i < GROUPS_MAX; i++) {
+    for (uint32_t i = 0; i < plan->universes && i < plan->groups; i++) {
         const dmxseal_address group = plan_destination(plan, i);
 
         if (i % GROUPS_PER_SOCKET == 0)

@@ -41,7 +41,7 @@ def capacity(chain: Chain) -> Figures:
 
 # Each with its number of rounds.
 MEASUREMENTS: dict[str, tuple[Callable[[Chain], Figures], int]] = {
-    "lone": (lone, 5), "burst": (burst, 5), "capacity": (capacity, 3)}
+    "lone": (lone, 5), "burst": (burst, 7), "capacity": (capacity, 3)}
 
 
 def take_turns(chains: dict[str, Chain], measurements: list[str],

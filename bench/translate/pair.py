@@ -22,7 +22,7 @@ PACKETS = UNIVERSES * RATE * SECONDS
 
 def play(chain: Chain, seconds: float) -> dict[str, float]:
     before = [cpu_us(process.pid) for process in chain.processes]
-    done = chain.console.run(*scheduled(CONSOLE_CORE), Path(BUILD, "load"), "--levels-only",
+    done = chain.console.run(*scheduled(CONSOLE_CORE), Path(BUILD, "load"), "--translated",
                              round(seconds * RATE), UNIVERSES, 1, UNIVERSES, "multicast",
                              chain.nodes[0].namespace_path)
     sign, check = (cpu_us(process.pid) - start for process, start in zip(chain.processes, before))
