@@ -391,6 +391,39 @@ static void a_link_that_carries_no_data_is_called_lost(void **state)
     assert_int_not_equal(node->events[DMXSEAL_EVENT_LOST], 0);
 }
 
+static void a_slow_spell_does_not_slow_the_handshake_after_it(void **state)
+{
+    struct show *show = *state;
+    const dmxseal_key key = show_issue(show, &show->key, "node");
+    struct player *desk = show_join(show, &show->key);
+    struct player *node = show_join(show, &key);
+
+    show->delay_ms = 400;
+    show_run(show, 790);
+    show->meddle = drop_handshakes;
+    show_run(show, 20);
+    assert_true(show_last(show, DXS_INIT, node, desk).due == SHOW_NEVER);
+    show->meddle = NULL;
+    show->delay_ms = 1;
+    dmxseal_member_seek(node->member);
+    show_expect_light(show, desk, node, 70);
+}
+
+static void a_quiet_link_follows_its_desk_to_another_address(void **state)
+{
+    struct show *show = *state;
+    const dmxseal_key key = show_issue(show, &show->key, "node");
+    struct player *desk = show_join(show, &show->key);
+    struct player *node = show_join(show, &key);
+
+    show_run(show, 400);
+    desk->address.ip[15] = 99;
+    show_run(show, 450);
+    assert_int_equal(node->events[DMXSEAL_EVENT_QUIET], 1);
+    dmxseal_member_seek(node->member);
+    show_expect_light(show, node, desk, 70);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -409,6 +442,8 @@ int main(void)
         show_test(a_member_does_not_start_on_a_bad_config),
         cmocka_unit_test(every_verdict_has_its_own_name),
         show_test(a_link_that_carries_no_data_is_called_lost),
+        show_test(a_slow_spell_does_not_slow_the_handshake_after_it),
+        show_test(a_quiet_link_follows_its_desk_to_another_address),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
