@@ -4,4 +4,4 @@ TEST_BUILDS += $(SIGNET_PEER)
 
 $(SIGNET_PEER): tests/system/signet/package-lock.json
 	@$(NEED) node
-	npm ci --prefix tests/system/signet --ignore-scripts --no-audit --no-fund
+	npm ci --prefix tests/system/signet
