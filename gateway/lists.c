@@ -148,10 +148,11 @@ static bool parse_universe_item(const char **at, const struct protocol **protoco
                      problem);
 }
 
+/* `parsed` is what the list adds to. */
 static bool parse_universe_list(const char *text, const struct protocol *protocol,
-                                dmxseal_universes *set, struct problem *problem)
+                                dmxseal_universes parsed, dmxseal_universes *set,
+                                struct problem *problem)
 {
-    dmxseal_universes parsed = {0};
     const char *at = means_none(text) ? "" : text;
 
     while (*(at += strspn(at, SEPARATORS)) != '\0')
@@ -163,15 +164,20 @@ static bool parse_universe_list(const char *text, const struct protocol *protoco
 
 bool universes_parse(const char *text, dmxseal_universes *set, struct problem *problem)
 {
-    return parse_universe_list(text, NULL, set, problem);
+    return parse_universe_list(text, NULL, (dmxseal_universes){0}, set, problem);
+}
+
+bool universes_parse_more(const char *text, dmxseal_universes *set, struct problem *problem)
+{
+    return parse_universe_list(text, NULL, *set, set, problem);
 }
 
 bool universes_parse_plain(const char *text, dmxseal_universes *set, struct problem *problem)
 {
     struct problem reason;
 
-    return (parse_universe_list(text, &protocols[0], set, &reason) && set->count > 0 &&
-            set->ranges[set->count - 1].protocol == DMXSEAL_SACN) ||
+    return (parse_universe_list(text, &protocols[0], (dmxseal_universes){0}, set, &reason) &&
+            set->count > 0 && set->ranges[set->count - 1].protocol == DMXSEAL_SACN) ||
            problem_set(problem,
                        "'%.*s' should be universes from 1 to %d, as in 1-4,9, in at most %d ranges",
                        QUOTED_MAX, text, DXS_SACN_UNIVERSE_MAX, DMXSEAL_RANGES_MAX);

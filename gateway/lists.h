@@ -13,6 +13,9 @@ enum { UNIVERSES_TEXT_MAX = 640, SUBNETS_TEXT_MAX = 832, ID_TEXT_MAX = 2 * DMXSE
  * Ranges come out merged and sorted. The problem does not say whose list it was. */
 bool universes_parse(const char *text, dmxseal_universes *set, struct problem *problem);
 
+/* The same, adding to what the set holds. */
+bool universes_parse_more(const char *text, dmxseal_universes *set, struct problem *problem);
+
 /* Reads "1-4,9" as sACN universes, of which there must be some. */
 bool universes_parse_plain(const char *text, dmxseal_universes *set, struct problem *problem);
 

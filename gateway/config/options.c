@@ -144,19 +144,10 @@ static bool set_name(struct config *config, const char *value, struct problem *p
 
 static bool set_universes(struct config *config, const char *value, struct problem *problem)
 {
-    dmxseal_universes *all = &config->live.policy.wants;
-    dmxseal_universes more;
-
-    if (!universes_parse(value, &more, problem))
-        return false;
     if (!config->live.has_universes)
-        all->count = 0;
+        config->live.policy.wants.count = 0;
     config->live.has_universes = true;
-    if (all->count + more.count > DMXSEAL_RANGES_MAX)
-        return problem_set(problem, "at most %d ranges can be given", DMXSEAL_RANGES_MAX);
-    for (size_t i = 0; i < more.count; i++)
-        all->ranges[all->count++] = more.ranges[i];
-    return true;
+    return universes_parse_more(value, &config->live.policy.wants, problem);
 }
 
 static bool set_allow(struct config *config, const char *value, struct problem *problem)

@@ -71,7 +71,7 @@ static void flags_and_file_mean_the_same(void **state)
     static const char *const cases[][2] = {
         {"--key /a --key=/b --tap dmx0 --tap-address 2.0.0.1/8 --outside eth0 --listen 9000 "
          "--no-discovery --state /s --max-links 7 --peer desk.example --peer [fd00::1]:5,fd00::2 "
-         "--name left --universes sacn:1-4 --universes artnet:0 --allow ping,udp:10-12 "
+         "--name left --universes sacn:2-4 --universes artnet:0,sacn:1-2 --allow ping,udp:10-12 "
          "--dscp af41 --max-age 1.5s --rekey 2",
          "key = /a\nkey = /b\ntap = dmx0\ntap-address = 2.0.0.1/8\noutside = eth0\nlisten = 9000\n"
          "discovery = no\nstate = /s\nmax-links = 7\npeer = desk.example:26454\n"
