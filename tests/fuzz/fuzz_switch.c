@@ -112,6 +112,18 @@ static void check_from_device(dmxseal_packet out)
         check_artnet(&out);
 }
 
+/* Only a device's gateway changes a frame: it broadcasts what is sent to its own made-up address.
+ */
+static bool is_unchanged(const dmxseal_packet *out, const dmxseal_packet *in)
+{
+    const bool readdressed = settings.credential && (in->frame[0] & 3) == 2 &&
+                             memcmp(out->frame, dxs_mac_broadcast, ETHERNET_MAC_SIZE) == 0;
+    const size_t from = readdressed ? ETHERNET_MAC_SIZE : 0;
+
+    return out->frame_size == in->frame_size &&
+           memcmp(out->frame + from, in->frame + from, in->frame_size - from) == 0;
+}
+
 static void from_link(int link, const dmxseal_packet *packet)
 {
     dmxseal_packet out;
@@ -122,8 +134,7 @@ static void from_link(int link, const dmxseal_packet *packet)
     if (link == DEVICE)
         check_from_device(out);
     else if (ethernet && packet->frame)
-        REQUIRE(out.frame_size == packet->frame_size &&
-                memcmp(out.frame, packet->frame, out.frame_size) == 0);
+        REQUIRE(is_unchanged(&out, packet));
 }
 
 static void tell(int link, dmxseal_event_kind event, bool standby)
