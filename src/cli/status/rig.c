@@ -1,10 +1,9 @@
 /* dmxseal rig: every member, and whether it gets its levels. */
 #include <stdlib.h>
 
-#include "cli/command.h"
+#include "cli/status/query.h"
 #include "control/client.h"
 #include "control/status.h"
-#include "platform/folder.h"
 #include "text/expiry.h"
 #include "text/time_of_day.h"
 
@@ -105,28 +104,14 @@ static void print_json(const json_t *status)
     json_decref(object);
 }
 
-struct request {
-    const char *state;
-    bool json;
-};
-
-#define FIELD(member) OPTION_FIELD(struct request, member)
-
-static const struct option_spec options[] = {
-    {"state", "DIR", OPTION_WORD, FIELD(state), .help = "The state folder, if one was given."},
-    {"json", NULL, OPTION_SWITCH, FIELD(json), .help = "Everything, for programs."},
-    {0}};
-
 static int run(int argc, char **argv)
 {
-    struct request request = {.state = folder_default_state()};
+    const struct query query = query_read(argc, argv);
     struct problem problem;
     int result = EXIT_SUCCESS;
 
-    command_read(options, &request, argc, argv, NULL);
-
     json_t *reply =
-        control_call(request.state, json_pack("{sssb}", "command", "status", "fold", true),
+        control_call(query.state, json_pack("{sssb}", "command", "status", "fold", true),
                      CONTROL_TIMEOUT_MS, &problem);
     const json_t *status = json_object_get(reply, "status");
 
@@ -135,8 +120,8 @@ static int run(int argc, char **argv)
     else if (!json_object_get(status, "rig"))
         result = command_fail("what runs in %s keeps no rig list; if it is a gateway of an earlier "
                               "release, restart it",
-                              request.state);
-    else if (request.json)
+                              query.state);
+    else if (query.json)
         print_json(status);
     else
         print_text(status);
@@ -152,7 +137,7 @@ const struct command command_rig = {
              "whether it gets its levels, its version, when it was last seen, and its rights.\n"
              "A member in trouble has the cause on the next line.\n"
              "The exit status is 0 whenever the gateway answers.\n",
-    .options = options,
+    .options = query_options,
     .examples = "sudo dmxseal rig\n"
                 "dmxseal rig --state ~/desk --json\n",
     .run = run,

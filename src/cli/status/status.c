@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cli/command.h"
+#include "cli/status/query.h"
 #include "cli/status/status_text.h"
 #include "common/memory.h"
 #include "control/client.h"
@@ -57,41 +57,27 @@ static void print_text(json_t *gateway, const json_t *translators)
     }
 }
 
-struct request {
-    const char *state;
-    bool json;
-};
-
-#define FIELD(member) OPTION_FIELD(struct request, member)
-
-static const struct option_spec options[] = {
-    {"state", "DIR", OPTION_WORD, FIELD(state), .help = "The state folder, if one was given."},
-    {"json", NULL, OPTION_SWITCH, FIELD(json), .help = "Everything, for programs."},
-    {0}};
-
 static int run(int argc, char **argv)
 {
-    struct request request = {.state = folder_default_state()};
+    const struct query query = query_read(argc, argv);
     int result = EXIT_SUCCESS;
     struct problem problem = {.text = "that is a translator's own folder; name the one above it",
                               .cause = ENOENT};
     struct evbuffer *reply = allocated(evbuffer_new());
     const char *text = "";
 
-    command_read(options, &request, argc, argv, NULL);
-
-    const size_t size = control_status_text(request.state, !request.json, reply, &text, &problem);
-    const bool is_long = request.json && size > INDENTED_MAX;
+    const size_t size = control_status_text(query.state, !query.json, reply, &text, &problem);
+    const bool is_long = query.json && size > INDENTED_MAX;
     json_t *gateway = is_long ? NULL : json_loadb(text, size, 0, NULL);
     json_t *translators = json_array();
 
-    folder_list(request.state, TRANSLATOR_FOLDER_PREFIX, ask_translator, translators);
-    ipc_list_missing(request.state, ask_translator, translators);
+    folder_list(query.state, TRANSLATOR_FOLDER_PREFIX, ask_translator, translators);
+    ipc_list_missing(query.state, ask_translator, translators);
     if (is_long)
         print_long_json(text, size, translators);
     else if (!gateway && (problem.cause != ENOENT || json_array_size(translators) == 0))
         result = command_fail("%s", problem.text);
-    else if (request.json)
+    else if (query.json)
         print_json(gateway, translators);
     else
         print_text(gateway, translators);
@@ -109,7 +95,7 @@ const struct command command_status = {
              "links, the universes with who is in control of each, and drops by reason.\n"
              "Translators that share the state folder follow, or stand alone.\n"
              "The exit status is 0 whenever the gateway answers, or without one a translator.\n",
-    .options = options,
+    .options = query_options,
     .examples = "sudo dmxseal status\n"
                 "dmxseal status --state ~/desk --json\n",
     .run = run,
