@@ -108,6 +108,27 @@ static void a_member_is_remembered_whole_after_its_link_and_the_desk_have_gone(v
     assert_memory_equal(&named(desk, "guest")->rights, &rights, sizeof rights);
 }
 
+/* The show's clock races ahead of the time of day, so a date that is worked out anew differs. */
+static void a_missing_member_keeps_the_time_at_which_it_was_last_seen(void **state)
+{
+    struct show *show = *state;
+    struct site *desk = start_desk(show, "desk");
+    struct player *truss = start_device(show, "truss");
+
+    sites_run(show, 500);
+    truss->unplugged = true;
+    sites_run(show, 3000);
+
+    const uint64_t last_seen_ms = named(desk, "truss")->last_seen_ms;
+
+    assert_true(last_seen_ms > 0);
+    for (int second = 0; second < 40; second++) {
+        sites_run(show, 1000);
+        assert_int_equal(named(desk, "truss")->last_seen_ms, last_seen_ms);
+    }
+    assert_int_equal(named(desk, "truss")->link, DMXSEAL_NO_LINK);
+}
+
 static void a_retired_member_is_expected_again_only_when_it_links_again(void **state)
 {
     struct show *show = *state;
@@ -421,6 +442,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         sites_test(a_member_is_remembered_whole_after_its_link_and_the_desk_have_gone),
+        sites_test(a_missing_member_keeps_the_time_at_which_it_was_last_seen),
         sites_test(a_retired_member_is_expected_again_only_when_it_links_again),
         sites_test(an_old_list_cannot_undo_a_retirement_but_a_later_link_can),
         sites_test(a_spare_learns_a_large_rig_and_the_lock_over_a_bad_link),
