@@ -95,16 +95,34 @@ bool dxs_traffic_is_recent(const dxs_switch *sw, uint64_t now, uint32_t key)
            now - sw->traffic[sw->traffic_rows[key] - 1].seen_ms < DXS_LATELY_MS;
 }
 
+/* Whether new rights or settings keep a universe from crossing in each way that it used to. */
+static bool is_taken_away(const dxs_switch *sw, const dxs_traffic *row)
+{
+    const dmxseal_credential *ours = sw->settings.credential;
+    const dmxseal_protocol protocol = dxs_key_protocol(row->key);
+    const uint16_t universe = dxs_key_universe(row->key);
+
+    if (row->live_until_ms[0] != 0 &&
+        (ours == NULL || dmxseal_universes_contain(&ours->send, protocol, universe)))
+        return false;
+    return row->live_until_ms[1] == 0 ||
+           !dmxseal_universes_contain(&sw->settings.wants, protocol, universe) ||
+           (ours != NULL && !dmxseal_universes_contain(&ours->read, protocol, universe));
+}
+
 bool dxs_traffic_state(const dxs_switch *sw, uint64_t now, const dxs_traffic *row,
                        dxs_universe_state *state)
 {
     const uint64_t live_until_ms = dxs_traffic_live_until(row);
 
+    if (now >= live_until_ms &&
+        (sw->state.standby || (live_until_ms != 0 && is_taken_away(sw, row))))
+        return false;
     if (now < live_until_ms)
         *state = DXS_UNIVERSE_LIVE;
-    else if (now < row->heard_until_ms && !sw->state.standby)
+    else if (now < row->heard_until_ms)
         *state = DXS_UNIVERSE_NO_LEVELS;
-    else if (live_until_ms != 0 && !sw->state.standby)
+    else if (live_until_ms != 0)
         *state = DXS_UNIVERSE_SILENT;
     else
         return false;

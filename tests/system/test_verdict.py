@@ -163,6 +163,22 @@ def test_a_device_that_is_left_with_no_levels_is_named(lab):
     wait_for_verdict(show.desk, "warning", "1 of 2 universes went silent. 'stage' .* gets no lev")
 
 
+def test_a_stage_does_not_miss_a_universe_that_its_rights_no_longer_cover(lab):
+    show = device_show(lab, "sacn:1-3").start()
+    streams = [show.multicast(universe) for universe in (1, 2, 3)]
+    wait_for_verdict(show.stage, "ok", "3 universes live")
+    streams[2].stop()
+    wait_for_verdict(show.stage, "warning", "1 of 3 universes went silent")
+    show.desk.command("rights", "stage", "--universes", "sacn:1")
+    status = wait_for_verdict(show.stage, "ok", "1 universe live")
+    assert [row["universe"] for row in status["universes"]] == [1]
+
+    streams[0].stop()
+    history = until(lambda: re.search("(?s).*sacn:1 went silent",
+                                      show.stage.command("history").stdout), "the history")[0]
+    assert re.findall(r"\S+(?= went silent)|Levels are back", history) == ["sacn:3", "sacn:1"]
+
+
 def test_a_link_that_loses_levels_is_named_at_both_ends(lab):
     show = device_show(lab, wired=True)
     chance = random.Random(1)

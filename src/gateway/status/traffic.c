@@ -112,7 +112,10 @@ void traffic_log_changes(struct traffic_log *log, dxs_switch *sw, uint64_t now)
             log_silence(sw, now, &log->changed);
             log->due_ms = now + LOG_EVERY_MS;
         }
-        dxs_map_subtract(&log->changed, &log->silent, &census->silent);
+        /* One that we may no longer have is not silent, but nor is it back. */
+        dxs_map_subtract(&log->changed, &log->silent, &census->sent);
+        dxs_map_subtract(&log->changed, &log->changed, &census->received);
+        dxs_map_subtract(&log->changed, &log->silent, &log->changed);
         if (log->changed.count > 0) {
             log_return(&log->changed);
             log->due_ms = now + LOG_EVERY_MS;
