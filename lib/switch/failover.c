@@ -2,13 +2,18 @@
  *
  * The active gateway of a pair hands over: it stops and says so, and only then does its sibling
  * start. The sibling starts unbidden only after a silence that is longer than the active one's
- * lease, so a gateway that was stopped for that long knows that it may have been replaced. */
+ * lease, so a gateway that was stopped for that long knows that it may have been replaced. One that
+ * has just started, or has its cable back, waits only for as long as it listens. So a gateway of a
+ * pair also watches for a stall of that length. */
 #include "switch/state.h"
 
 #include "switch/hash.h"
 
 enum {
     LISTEN_MS = 150,
+    UNHEARD_MS = LISTEN_MS - 10, /* A stall in which a newcomer may have listened for us in vain. */
+    WATCH_MS = 50,               /* How often we wake, to tell a stall from having nothing to do. */
+    CATCH_UP_MS = 2,             /* For the caller to read the probes that waited out a stall. */
     STARVED_MS = 100,  /* Beyond a round trip, how much later than a sibling we may get levels. */
     HOLD_OFF_MS = 250, /* How much later than us a sibling may notice that a member has gone. */
     JITTER_MS = 64,
@@ -210,8 +215,11 @@ void dxs_failover_decide(dxs_switch *sw, uint64_t now)
     sw->state.forwarding = own->active && !election.wait;
     own->takes_in = sw->state.forwarding || (ready && election.take_in);
     if (sw->config.ethernet &&
-        ((sw->state.forwarding && !was_forwarding) || (own->takes_in && !before.takes_in)))
+        ((sw->state.forwarding && !was_forwarding) || (own->takes_in && !before.takes_in))) {
         sw->state.since_ms = now;
+        if (own->paired)
+            own->ours_from_ms = now;
+    }
     if (sw->state.forwarding && !was_forwarding)
         dxs_failover_announce(sw, now);
     if (own->active != before.active)
@@ -220,10 +228,15 @@ void dxs_failover_decide(dxs_switch *sw, uint64_t now)
         dxs_probe_soon(sw, now);
 }
 
+/* If we hear no sibling, none carries what is captured from now on, nor what a later link brings.
+ * The end of the listening would be too late a limit, since a link overstates a packet's age. */
 static void listen(dxs_switch *sw, uint64_t now)
 {
-    sw->failover.listen_until_ms = sw->port_up && sw->config.ethernet ? now + LISTEN_MS : 0;
-    sw->state.lease_until_ms = UINT64_MAX;
+    dxs_failover *own = &sw->failover;
+
+    own->listen_until_ms = sw->port_up && sw->config.ethernet ? now + LISTEN_MS : 0;
+    own->ours_from_ms = sw->config.ethernet && sw->peer_end > 0 ? now : 0;
+    own->overdue_ms = sw->state.lease_until_ms = UINT64_MAX;
     sw->probe_ms = now;
 }
 
@@ -238,7 +251,7 @@ void dxs_switch_port(dxs_switch *sw, uint64_t now, bool up)
 }
 
 /* It was we who were away, so no sibling has been silent, and no source has been slow. */
-void dxs_failover_resume(dxs_switch *sw, uint64_t now)
+static void resume(dxs_switch *sw, uint64_t now)
 {
     for (size_t i = 0; i < DXS_SIBLINGS_MAX; i++)
         sw->siblings[i].heard_ms = now;
@@ -248,10 +261,40 @@ void dxs_failover_resume(dxs_switch *sw, uint64_t now)
     dxs_failover_decide(sw, now);
 }
 
+void dxs_failover_watch(dxs_switch *sw, uint64_t now)
+{
+    dxs_failover *own = &sw->failover;
+    const uint64_t lease_until_ms = sw->state.lease_until_ms;
+    const bool watched = own->paired || own->listen_until_ms != 0;
+
+    own->watch_ms = watched ? now + WATCH_MS : 0;
+    own->overdue_ms =
+        watched && now + UNHEARD_MS < lease_until_ms ? now + UNHEARD_MS : lease_until_ms;
+}
+
+/* Within the lease we go on, but what has waited may have been carried by a newcomer. Its probes
+ * are ahead of any fresh frame. Ours waits for them, or it would take us for the end of a loop. */
+void dxs_failover_overdue(dxs_switch *sw, uint64_t now)
+{
+    dxs_failover *own = &sw->failover;
+
+    if (now > sw->state.lease_until_ms) {
+        resume(sw, now);
+        return;
+    }
+    if (own->paired)
+        own->ours_from_ms = now;
+    sw->probe_ms = now + CATCH_UP_MS;
+    if (own->listen_until_ms != 0 && own->listen_until_ms < sw->probe_ms)
+        own->listen_until_ms = sw->probe_ms;
+    dxs_failover_watch(sw, now);
+}
+
 void dxs_failover_tick(dxs_switch *sw, uint64_t now)
 {
     const bool listened = sw->failover.listen_until_ms != 0 && now >= sw->failover.listen_until_ms;
 
+    dxs_failover_watch(sw, now);
     if (listened) {
         sw->failover.listen_until_ms = 0;
         sw->probe_ms = now;
@@ -278,6 +321,8 @@ uint64_t dxs_failover_deadline(const dxs_switch *sw)
 
     if (sw->failover.listen_until_ms != 0 && sw->failover.listen_until_ms < deadline)
         deadline = sw->failover.listen_until_ms;
+    if (sw->failover.watch_ms != 0 && sw->failover.watch_ms < deadline)
+        deadline = sw->failover.watch_ms;
     if (sw->failover.review_ms != 0 && sw->failover.review_ms < deadline)
         deadline = sw->failover.review_ms;
     for (size_t i = 0; i < DXS_SIBLINGS_MAX; i++)

@@ -114,7 +114,7 @@ static bool meets_no_sync(const dxs_packet_info *info)
 /* A sibling may have carried what was captured before we began, and later frames too. */
 static bool is_before_our_time(const dxs_switch *sw, uint64_t now, const dxs_packet_info *info)
 {
-    return sw->state.since_ms != 0 && now - sw->state.since_ms < info->packet.age_ms;
+    return sw->failover.ours_from_ms != 0 && now - sw->failover.ours_from_ms < info->packet.age_ms;
 }
 
 static dxs_switch_verdict take_in(dxs_switch *sw, uint64_t now, const dxs_packet_info *info)

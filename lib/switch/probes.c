@@ -203,6 +203,7 @@ void dxs_probe_send(dxs_switch *sw, uint64_t now)
     sw->probed_ms = now;
     sw->probe_ms = now + DXS_PROBE_MS;
     sw->state.lease_until_ms = now + (sw->failover.paired ? LEASE_MS : LONE_LEASE_MS);
+    dxs_failover_watch(sw, now);
     dxs_emit(sw, frame, (size_t)(at + 1 + at[0] - frame));
 }
 

@@ -165,6 +165,8 @@ void dxs_siblings_receive(dxs_switch *sw, uint64_t now, const dxs_packet_info *i
         sw->epoch++;
         dxs_siblings_survey(sw, now);
         dxs_probe_send(sw, now);
+    } else if (heard.listening && !heard.hears_us) {
+        dxs_probe_soon(sw, now); /* It forgot us when its cable was pulled. */
     }
     dxs_failover_decide(sw, now);
 }

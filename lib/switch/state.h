@@ -155,8 +155,11 @@ typedef struct {
     bool can_stand_in; /* We stand by, and would be handed the work if need be. */
     bool paired;       /* We have had a sibling that could stand in for us, or we for it. */
     bool served;       /* Beside one, we have had a link elsewhere. So the two of us are no loop. */
+    uint64_t ours_from_ms; /* A sibling may have carried what was captured before. */
+    uint64_t overdue_ms;   /* To be called after this is to have stalled. UINT64_MAX for never. */
     dxs_usefulness use;
     uint64_t listen_until_ms;
+    uint64_t watch_ms;     /* When we next wake, if only to put off `overdue_ms`. */
     uint64_t outranked_ms; /* Since when the wrong one of the pair has been active. */
     uint64_t starved_ms;   /* Since when a sibling has had levels that we lack. */
     uint64_t review_ms;    /* When one of those two will have lasted long enough. */
@@ -474,15 +477,17 @@ void dxs_usefulness_forget_sources(dxs_switch *sw);
 void dxs_failover_decide(dxs_switch *sw, uint64_t now);
 /* Tells Ethernet switches afresh where stations and listeners are. */
 void dxs_failover_announce(dxs_switch *sw, uint64_t now);
-void dxs_failover_resume(dxs_switch *sw, uint64_t now);
+/* Notes that we are running. */
+void dxs_failover_watch(dxs_switch *sw, uint64_t now);
+void dxs_failover_overdue(dxs_switch *sw, uint64_t now);
 void dxs_failover_tick(dxs_switch *sw, uint64_t now);
 uint64_t dxs_failover_deadline(const dxs_switch *sw);
 
 /* Comes first wherever the caller gives the time, since we may have been stopped meanwhile. */
 static inline void dxs_failover_check_lease(dxs_switch *sw, uint64_t now)
 {
-    if (now > sw->state.lease_until_ms)
-        dxs_failover_resume(sw, now);
+    if (now > sw->failover.overdue_ms)
+        dxs_failover_overdue(sw, now);
 }
 
 /* igmp.c. Refresh joins every group again, and extend only those that are new. */

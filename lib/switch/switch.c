@@ -55,7 +55,7 @@ dxs_switch *dxs_switch_start(void *memory, size_t size, const dxs_switch_config 
     sw->started_ms = now;
     sw->decide_ms = sw->relay.round_ms = sw->relay.changes_ms = sw->relay.names_ms = UINT64_MAX;
     sw->epoch = 1;
-    sw->state.lease_until_ms = UINT64_MAX;
+    sw->failover.overdue_ms = sw->state.lease_until_ms = UINT64_MAX;
     memcpy(&sw->salt, config->salt, sizeof sw->salt);
     dxs_mac_of_id(sw->mac, config->instance);
     dxs_switch_configure(sw, now, settings);

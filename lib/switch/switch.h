@@ -141,7 +141,7 @@ typedef struct {
     uint8_t sibling[DMXSEAL_ID_SIZE]; /* With any of those three: the other gateway's instance. */
     /* What the switch has passed must be put out by then. After it a sibling may be at work. */
     uint64_t lease_until_ms;
-    uint64_t since_ms; /* When we began to forward. What was captured before is not ours. */
+    uint64_t since_ms; /* When we began to forward. */
     dxs_flow taken_in, put_out;
 } dxs_switch_state;
 

@@ -148,6 +148,28 @@ static uint64_t draw_faults(struct history *history, uint64_t from_ms)
     return end_ms;
 }
 
+/* One of a pair comes back while the other stalls, which is rare in a random draw. */
+static uint64_t draw_return_in_stall(struct history *history, uint64_t from_ms)
+{
+    static const enum fault_kind absences[] = {OFF, INSIDE_PULLED, STALL};
+    struct rig *rig = &history->rig;
+    const int one = (int)rig_random(rig, (uint32_t)rig->gateway_count);
+    const int inside = rig->gateways[one].inside;
+    const int other = one > 0 && rig->gateways[one - 1].inside == inside ? one - 1 : one + 1;
+    struct fault *absence = &history->faults[0], *stall = &history->faults[1];
+
+    if (other == rig->gateway_count || rig->gateways[other].inside != inside)
+        return draw_faults(history, from_ms);
+    *absence = (struct fault){.kind = absences[rig_random(rig, 3)], .gateway = one};
+    absence->from_ms = from_ms + 200 + rig_random(rig, 100);
+    absence->until_ms = absence->from_ms + 1 + rig_random(rig, 800);
+    *stall = (struct fault){.kind = STALL, .gateway = other};
+    stall->from_ms = absence->until_ms - 150 + rig_random(rig, 300);
+    stall->until_ms = stall->from_ms + 50 + rig_random(rig, 350);
+    history->fault_count = 2;
+    return stall->until_ms > absence->until_ms ? stall->until_ms : absence->until_ms;
+}
+
 static void apply(struct history *history, const struct fault *fault, bool on)
 {
     static const char *const names[FAULT_KINDS] = {
@@ -321,7 +343,9 @@ const char *history_run(uint64_t seed, bool verbose, struct totals *totals)
     draw_rig(&history);
 
     const uint64_t settle_ms = DARK_MS + ROUND_TRIPS_ALLOWED * history.slow_ms + GAP_MS;
-    const uint64_t end_ms = draw_faults(&history, settle_ms) + settle_ms;
+    const uint64_t end_ms =
+        (seed < RETURN_IN_STALL_SEEDS ? draw_faults : draw_return_in_stall)(&history, settle_ms) +
+        settle_ms;
 
     for (int i = 0; i < rig->gateway_count; i++)
         gateway_start(&rig->gateways[i]);

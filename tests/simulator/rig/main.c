@@ -42,6 +42,17 @@ static void a_start_during_a_stall_is_no_loop(void **state)
     assert_null(history_run(51368, false, &unused));
 }
 
+static void a_return_during_a_stall_repeats_no_frame(void **state)
+{
+    static const uint64_t draws[] = {205, 349, 388, 495, 607, 656, 890, 933};
+    struct totals unused = {0};
+
+    (void)state;
+    assert_null(history_run(99007, false, &unused));
+    for (size_t i = 0; i < sizeof draws / sizeof *draws; i++)
+        assert_null(history_run(RETURN_IN_STALL_SEEDS + draws[i], false, &unused));
+}
+
 /* In this the desk hands over just as a stage comes back from a long stall. */
 static void a_desk_that_stands_by_vouches_for_nobody(void **state)
 {
@@ -94,6 +105,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_stage_stays_lit_in_every_history),
         cmocka_unit_test(a_start_during_a_stall_is_no_loop),
+        cmocka_unit_test(a_return_during_a_stall_repeats_no_frame),
         cmocka_unit_test(a_stall_is_not_taken_for_a_slow_link),
         cmocka_unit_test(far_gear_is_passed_on_at_each_takeover),
         cmocka_unit_test(old_levels_vouch_for_nobody),

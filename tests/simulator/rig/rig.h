@@ -123,12 +123,15 @@ void judge_step(struct gateway *gateway);
 /* Judges afresh, as for a status. */
 dxs_rig_severity judge_now(struct gateway *gateway);
 
-/* history.c. Returns the promise that the history of this seed broke, or NULL. */
+/* history.c. From this seed on, one gateway of a pair comes back while the other stalls. */
+enum { RETURN_IN_STALL_SEEDS = 1000000 };
+
 struct totals {
     uint64_t histories, faults, simulated_ms, cues, longest_dark_ms;
     uint64_t long_darknesses, longest_green_in_dark_ms;
 };
 
+/* Returns the promise that the history of this seed broke, or NULL. */
 const char *history_run(uint64_t seed, bool verbose, struct totals *totals);
 
 #endif
