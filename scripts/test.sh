@@ -19,17 +19,9 @@ in_lab() {
         DMXSEAL_NO_SKIPS="${DMXSEAL_NO_SKIPS:-}" "$python" -B -m pytest "$@"
 }
 
-# A gateway drops levels that a stall of the machine has made stale, as it should, and a test may
-# miss them. So up to three failed tests are named, and run again once the machine is quiet.
-again=()
+# These tests mostly wait, so there are more workers than cores.
 system_tests() {
-    # These tests mostly wait, so there are more workers than cores.
-    in_lab tests/system --dist loadgroup -n $((jobs > 4 ? 8 : 2 * jobs)) | tee build/system.log
-    local status=$?
-    ((status == 1)) || return "$status"
-    mapfile -t again < <(sed -En 's/ - .*//; s/@test_\w+$//; s/^(FAILED|ERROR) (tests\/)/\2/p' \
-        build/system.log | sort -u)
-    ((${#again[@]} > 0 && ${#again[@]} <= 3)) || { again=() && return 1; }
+    in_lab tests/system --dist loadgroup -n $((jobs > 4 ? 8 : 2 * jobs))
 }
 
 # Everything but the system tests. It leaves its part of the summary in a file.
@@ -70,8 +62,5 @@ cat build/stages.log
 . build/stages.sh || exit
 summary=("${first[@]}" "${summary[@]}") failed=$((failed + first_failed))
 stage "lint (ran alongside)" finish_lint
-if ((${#again[@]} > 0)); then
-    stage "again, alone, what failed under load: ${again[*]}" in_lab "${again[@]}"
-fi
 
 sum_up stages
