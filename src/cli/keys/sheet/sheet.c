@@ -375,11 +375,12 @@ static bool check_header_counts(const struct row *header, const struct row *befo
 
     for (size_t i = 1; same && i < header->filled; i++)
         same = strcasecmp(header->cells[i], before->cells[i]) == 0;
-    return same || first[0] != '#' || first[1] == '\0' || row_cell(before, 0)[0] == '#' ||
+    return same || !cell_starts_comment(first) || strcmp(first, "#") == 0 ||
+           cell_starts_comment(row_cell(before, 0)) ||
            problem_set(problem,
                        "cell %s: this header is commented out, so the rows below could go by it or "
-                       "by the one before; take the # away, or delete the row",
-                       cell_name(header, 0).text);
+                       "by the one before; take the %.*s away, or delete the row",
+                       cell_name(header, 0).text, (int)strspn(first, "#;/"), first);
 }
 
 static bool read_tables(struct reader *reader, const struct grid *grid, struct problem *problem)

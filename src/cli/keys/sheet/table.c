@@ -274,10 +274,10 @@ size_t table_qualifier(const struct table *table, enum role role, size_t of)
     return found;
 }
 
-static bool starts_comment(const char *cell)
+bool cell_starts_comment(const char *cell)
 {
     return (cell[0] == '#' && !isdigit((unsigned char)cell[1]) && !cell_is_error(cell)) ||
-           strncmp(cell, "//", 2) == 0;
+           cell[0] == ';' || strncmp(cell, "//", 2) == 0;
 }
 
 bool table_is_comment(const struct table *table, const struct row *row)
@@ -286,5 +286,6 @@ bool table_is_comment(const struct table *table, const struct row *row)
 
     while (first < row->filled && !*row->cells[first])
         first++;
-    return starts_comment(row_cell(row, first)) || starts_comment(row_cell(row, table->name));
+    return cell_starts_comment(row_cell(row, first)) ||
+           cell_starts_comment(row_cell(row, table->name));
 }

@@ -35,7 +35,8 @@ size_t table_column(const struct table *table, enum role role);
 /* The column with that role which speaks of the universes in column `of`, or NO_COLUMN. */
 size_t table_qualifier(const struct table *table, enum role role, size_t of);
 
-/* Whether the row starts with a mark that makes it a comment. */
+/* Whether the cell, or the row, starts with a mark that makes it a comment. */
+bool cell_starts_comment(const char *cell);
 bool table_is_comment(const struct table *table, const struct row *row);
 
 #endif
