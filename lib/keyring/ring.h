@@ -52,6 +52,11 @@ uint64_t dxs_keyring_deadline(const dmxseal_keyring *ring, uint64_t now);
 /* The identity's secret in an export that is whole. */
 const uint8_t *dxs_keyring_stored_identity(const uint8_t *stored);
 
+/* Whether an export that is whole has moved on from that show id. If so, it gives the present one.
+ */
+bool dxs_keyring_stored_has_left(const uint8_t *stored, const uint8_t show[DMXSEAL_ID_SIZE],
+                                 uint8_t present[DMXSEAL_ID_SIZE]);
+
 /* The flags of a STATEMENT. */
 uint8_t dxs_keyring_flags(const dmxseal_keyring *ring);
 

@@ -38,6 +38,26 @@ static uint8_t read_keys(dmxseal_key keys[DMXSEAL_KEYS_MAX], const uint8_t *stor
     return count;
 }
 
+static bool has_had(const uint8_t *stored, const uint8_t show[DMXSEAL_ID_SIZE])
+{
+    for (size_t at = GIVEN_SHOW_AT; at < KEYS_AT; at += DMXSEAL_ID_SIZE)
+        if (memcmp(show, stored + at, DMXSEAL_ID_SIZE) == 0)
+            return true;
+    return false;
+}
+
+bool dxs_keyring_stored_has_left(const uint8_t *stored, const uint8_t show[DMXSEAL_ID_SIZE],
+                                 uint8_t present[DMXSEAL_ID_SIZE])
+{
+    dmxseal_key keys[DMXSEAL_KEYS_MAX];
+    const bool sent = read_keys(keys, stored) > 0;
+
+    if (sent)
+        dmxseal_key_show_id(keys, present);
+    dmxseal_wipe(keys, sizeof keys);
+    return sent && memcmp(show, present, DMXSEAL_ID_SIZE) != 0 && has_had(stored, show);
+}
+
 /* Whether the stored first key is `given`, or has replaced it. Any other key is a person's choice.
  */
 static bool descends(const dmxseal_keyring *ring, const dmxseal_key *given, const uint8_t *stored)
@@ -53,10 +73,7 @@ static bool descends(const dmxseal_keyring *ring, const dmxseal_key *given, cons
         return false;
     if (memcmp(show, dxs_version_show(ours.bytes), DMXSEAL_ID_SIZE) == 0)
         return dxs_version_rights(its.bytes) <= dxs_version_rights(ours.bytes);
-    for (size_t at = GIVEN_SHOW_AT; at < KEYS_AT; at += DMXSEAL_ID_SIZE)
-        if (memcmp(show, stored + at, DMXSEAL_ID_SIZE) == 0)
-            return true;
-    return false;
+    return has_had(stored, show);
 }
 
 static void take_stored(dmxseal_keyring *ring, const dmxseal_key *given, const uint8_t *stored)

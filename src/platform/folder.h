@@ -7,6 +7,9 @@
 /* The state folder when none is named. The text is static. */
 const char *folder_default_state(void);
 
+/* The same, for a gateway that runs as a service or as root. */
+const char *folder_service_state(void);
+
 /* The config file of the gateway that runs as a service. */
 const char *folder_service_config(void);
 

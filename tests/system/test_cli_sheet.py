@@ -169,7 +169,7 @@ def test_a_dry_run_prints_the_rights_and_writes_nothing(cli):
 def test_a_revoked_key_is_not_kept(cli):
     issue = (*ISSUE, "--state", "desk")
     write(cli, "name,universes\ntruss,sacn:1\npit,sacn:2\n")
-    assert "cannot see which keys are revoked" in cli.refused(*issue)
+    assert "the state folder desk does not exist" in cli.refused(*issue)
     (cli.folder / "desk").mkdir()
     stolen, pit = (line.split()[0] for line in cli.ok(*issue).splitlines())
     cli.ok("revoke", "--state", "desk", "keys/truss.key")

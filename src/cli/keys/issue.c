@@ -5,7 +5,9 @@
 
 #include "cli/command.h"
 #include "cli/keys/issue_batch.h"
+#include "cli/keys/key_check.h"
 #include "cli/keys/rights_options.h"
+#include "platform/advice.h"
 #include "platform/clock.h"
 #include "state/issuing.h"
 #include "state/keyfile.h"
@@ -119,7 +121,10 @@ const struct command command_issue = {
              "              [--allow LIST] [--timecode] [--state DIR] FILE\n"
              "dmxseal issue --key SHOWKEY --csv SHEET [--encoding NAME] [--dry-run]\n"
              "              [--state DIR] FOLDER\n",
-    .about = "Writes a device key, which can do only what is listed here, and prints its id.\n",
+    .about = "Writes a device key, which can do only what is listed here, and prints its id.\n"
+             "On the desk's machine run it as the gateway's user, or with " ADVICE_AS_ADMIN
+             ", so that it can\n"
+             "tell whether the show key has been changed.\n",
     .options = options,
     .examples = "dmxseal issue --key show.key --name truss-1 --universes sacn:1-4 \\\n"
                 "              --addresses 10.0.0.21 truss-1.key\n"

@@ -37,32 +37,6 @@ struct rig {
     struct plan plans[SHEET_DEVICES_MAX];
 };
 
-/* A key from a show key that has been changed would be found out only on top of a ladder. */
-static bool is_replaced(const dmxseal_key *show, const char *state)
-{
-    dmxseal_key in_force = *show;
-
-    keyring_file_follow(state ? state : folder_default_state(), &in_force);
-
-    const bool replaced =
-        memcmp(in_force.show_public, show->show_public, sizeof show->show_public) != 0;
-
-    dmxseal_wipe(&in_force, sizeof in_force);
-    return replaced;
-}
-
-bool key_may_issue(const dmxseal_key *key, const char *path, const char *state,
-                   struct problem *problem)
-{
-    if (!dmxseal_key_is_show(key))
-        return problem_set(problem, "%s is a device key; only the show key can issue keys", path);
-    return !is_replaced(key, state) ||
-           problem_set(problem,
-                       "%s has been replaced by 'dmxseal rotate', so its keys would light "
-                       "nothing; give the new show key",
-                       path);
-}
-
 /* A first run needs nothing from the desk, and may be made on any machine. */
 static bool read_state(struct rig *rig, struct problem *problem)
 {

@@ -15,10 +15,6 @@ struct batch {
     void *context;
 };
 
-/* Whether the key from `path` is a show key that the desk has not replaced. `state` may be NULL. */
-bool key_may_issue(const dmxseal_key *key, const char *path, const char *state,
-                   struct problem *problem);
-
 /* Writes a key for each device of the sheet, or none if any row is bad. A valid key that is already
  * there as its row describes it is kept. Reports as it goes; returns the exit status. */
 int issue_batch(const dmxseal_key *show, const struct batch *batch);

@@ -189,7 +189,7 @@ const struct option_spec node_options[] = {
     {"encoding", "NAME", OPTION_WORD, FIELD(batch.encoding),
      .help = "The encoding of the sheet, as for 'dmxseal issue'."},
     {"state", "DIR", OPTION_WORD, FIELD(batch.state),
-     .help = "With --csv, the state folder of the desk's gateway, as for 'dmxseal issue'."},
+     .help = "The state folder of the desk's gateway, as for 'dmxseal issue'."},
     {"port1", "UNIVERSE[,RULE]...", OPTION_OTHER, FIELD(ports[0]), .read = read_port,
      .help = "Such as sacn:1 or artnet:0, or off (default: the key's first). Rules for this port "
              "alone may follow, as in sacn:1,ltp,zero,no-rdm."},
@@ -304,8 +304,8 @@ bool node_request_check(const struct node_request *request, struct problem *prob
     if (batch->sheet && option_for_one_node(request))
         return problem_set(problem, "%s is for one node, and not for --csv",
                            option_for_one_node(request));
-    if (!batch->sheet && (batch->encoding || batch->state))
-        return problem_set(problem, "--%s is for --csv", batch->state ? "state" : "encoding");
+    if (!batch->sheet && batch->encoding)
+        return problem_set(problem, "--encoding is for --csv");
     if (request->firmware.maker_path && !request->firmware.path)
         return problem_set(problem, "--maker is for --firmware");
     if (request->settings.router && request->settings.address_mode != NODE_STATIC)

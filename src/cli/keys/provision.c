@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/keys/key_check.h"
 #include "cli/keys/node_file.h"
 #include "cli/keys/provision_batch.h"
 #include "state/keyfile.h"
@@ -56,7 +57,8 @@ static int provision(struct node_request *request, const dmxseal_key *key,
         return key_may_issue(key, request->key_path, request->batch.state, &problem)
                    ? provision_batch(key, request, firmware)
                    : command_fail("%s", problem.text);
-    if (!node_file_write(path, request, key, firmware, &problem))
+    if (!key_is_current(key, request->key_path, request->batch.state, &problem) ||
+        !node_file_write(path, request, key, firmware, &problem))
         return command_fail("%s", problem.text);
     if (firmware)
         printf("Firmware %s\n", label_version(&firmware->label).text);

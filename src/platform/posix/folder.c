@@ -14,6 +14,8 @@
 #include "platform/advice.h"
 #include "platform/posix/descriptor.h"
 
+const char *folder_service_state(void) { return "/var/lib/dmxseal"; }
+
 const char *folder_default_state(void)
 {
     static char path[FILE_PATH_MAX];
@@ -25,7 +27,7 @@ const char *folder_default_state(void)
     else if (geteuid() != 0 && home && home[0] == '/')
         snprintf(path, sizeof path, "%s/.local/state/dmxseal", home);
     else
-        return "/var/lib/dmxseal";
+        return folder_service_state();
     return path;
 }
 

@@ -48,6 +48,11 @@ const char *folder_default_state(void)
                : under(path, LOCAL_APP_DATA, "dmxseal");
 }
 
+const char *folder_service_state(void)
+{
+    return service_is_installed() ? folder_of_service("dmxseal\\state") : folder_default_state();
+}
+
 static HANDLE open_folder(const char *path, DWORD access)
 {
     return file_open(path, access, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
