@@ -78,6 +78,10 @@ DMXSEAL_MUST_USE bool dxs_inviter_open(struct dxs_inviter *inviter, uint64_t now
 /* Ends an invitation whose time is up, and returns it, or NULL if there is none. */
 const struct dxs_invitation *dxs_inviter_expire(struct dxs_inviter *inviter, uint64_t now);
 
+/* The same for the invitation that is open for that device id, whatever its age. */
+const struct dxs_invitation *dxs_inviter_cancel(struct dxs_inviter *inviter,
+                                                const uint8_t id[DMXSEAL_ID_SIZE]);
+
 typedef enum {
     DXS_INVITER_REFUSED,  /* Malformed, stale, or made without a code that we know. */
     DXS_INVITER_ANSWERED, /* Nothing worth telling has happened. */

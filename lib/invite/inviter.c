@@ -60,16 +60,33 @@ bool dxs_inviter_open(struct dxs_inviter *inviter, uint64_t now, const dmxseal_r
     return true;
 }
 
+static const struct dxs_invitation *end(struct dxs_invitation *invitation)
+{
+    invitation->state = DXS_INVITATION_ENDED;
+    dmxseal_wipe(invitation->keys.psk, sizeof invitation->keys.psk);
+    return invitation;
+}
+
 const struct dxs_invitation *dxs_inviter_expire(struct dxs_inviter *inviter, uint64_t now)
 {
     for (size_t i = 0; i < inviter->count; i++) {
         struct dxs_invitation *invitation = &inviter->invitations[i];
 
-        if (invitation->state == DXS_INVITATION_OPEN && !is_open(invitation, now)) {
-            invitation->state = DXS_INVITATION_ENDED;
-            dmxseal_wipe(invitation->keys.psk, sizeof invitation->keys.psk);
-            return invitation;
-        }
+        if (invitation->state == DXS_INVITATION_OPEN && !is_open(invitation, now))
+            return end(invitation);
+    }
+    return NULL;
+}
+
+const struct dxs_invitation *dxs_inviter_cancel(struct dxs_inviter *inviter,
+                                                const uint8_t id[DMXSEAL_ID_SIZE])
+{
+    for (size_t i = 0; i < inviter->count; i++) {
+        struct dxs_invitation *invitation = &inviter->invitations[i];
+
+        if (invitation->state == DXS_INVITATION_OPEN &&
+            memcmp(invitation->rights.id, id, DMXSEAL_ID_SIZE) == 0)
+            return end(invitation);
     }
     return NULL;
 }

@@ -22,6 +22,7 @@ struct dxs_pin {
 
     /* What it showed here first, or what a person has ordered or accepted here since. */
     bool pinned;
+    bool invited; /* It showed that when it joined, and has yet to link. */
     bool ordered; /* The rights are an order of ours, under the present show key. */
     uint8_t identity[DXS_PUBLIC_SIZE];
     char name[DMXSEAL_NAME_MAX + 1]; /* Any bytes. */
@@ -180,6 +181,10 @@ enum dxs_order_result { DXS_ORDER_GIVEN, DXS_ORDER_TOO_LARGE, DXS_ORDER_EXHAUSTE
 /* Orders these rights for a pinned device. Their id and generation are ignored. */
 enum dxs_order_result dxs_issuer_order_rights(dxs_issuer *issuer, struct dxs_pin *pin,
                                               const dmxseal_rights *rights);
+
+/* Pins a device that has just got a key of the present show by invitation. */
+void dxs_issuer_pin_invited(dxs_issuer *issuer, const dmxseal_rights *rights,
+                            const uint8_t identity[DXS_PUBLIC_SIZE]);
 
 /* Pins what has changed, and the rights that another full member has ordered. */
 void dxs_issuer_accept(dxs_issuer *issuer, struct dxs_pin *pin);

@@ -140,6 +140,33 @@ static void pin_first(dxs_issuer *issuer, struct dxs_pin *pin, int number,
     dxs_pin_settle_order(issuer, pin);
 }
 
+void dxs_issuer_pin_invited(dxs_issuer *issuer, const dmxseal_rights *rights,
+                            const uint8_t identity[DXS_PUBLIC_SIZE])
+{
+    struct dxs_pin *pin = dxs_pin_make(issuer, rights->id, false);
+
+    if (!pin || pin->pinned)
+        return;
+    pin->pinned = pin->invited = true;
+    pin->first_seen_s = issuer->wall_s;
+    pin->rights.size = (uint16_t)dxs_rights_encode(pin->rights.bytes, rights);
+    memcpy(pin->identity, identity, DXS_PUBLIC_SIZE);
+    memcpy(pin->show, issuer->show, DMXSEAL_ID_SIZE);
+    memcpy(pin->held.bytes + DXS_KEY_VERSION_SHOW_AT, issuer->show, DMXSEAL_ID_SIZE);
+    dxs_key_owner_id(pin->owner, issuer->config.ring->keys);
+    name_after_rights(pin);
+    issuer->revision++;
+}
+
+/* A gateway may run with another state folder than it joined with. But a key that is waiting is for
+ * the identity that joined. */
+static void pin_first_link(struct dxs_pin *pin, const struct dxs_pin_link *link)
+{
+    if (!pin->wants_rights && pin->from_owner.size == 0)
+        memcpy(pin->identity, link->identity, DXS_PUBLIC_SIZE);
+    pin->invited = false;
+}
+
 /* Rights that are older than those pinned, or are under the former show key, are on their way out.
  */
 static bool rights_are_expected(const dxs_issuer *issuer, const struct dxs_pin_link *link,
@@ -184,6 +211,8 @@ void dxs_pin_judge(dxs_issuer *issuer, int number)
     link->judged = true;
     if (!pin->pinned)
         pin_first(issuer, pin, number, &rights);
+    else if (pin->invited)
+        pin_first_link(pin, link);
 
     const bool genuine = dxs_link_is_pinned(link);
     const bool changed = !genuine || !rights_are_expected(issuer, link, &rights);

@@ -111,10 +111,45 @@ void invitations_request(struct invitations *invitations, struct control_client 
     }
 }
 
-/* From now on the rig expects it, and it can be revoked by name. */
-static void note_joined(const struct invitations *invitations, const dmxseal_rights *rights,
-                        const dmxseal_address *from)
+void invitations_list(const struct invitations *invitations, struct control_client *client)
 {
+    const struct dxs_inviter *inviter = invitations->inviter;
+    json_t *list = json_array();
+    char id[ID_TEXT_MAX];
+
+    for (size_t i = 0; inviter && i < inviter->count; i++) {
+        const struct dxs_invitation *one = &inviter->invitations[i];
+        const uint64_t age_ms = invitations->core->now - one->opened;
+
+        if (one->state == DXS_INVITATION_OPEN && !one->served)
+            json_array_append_new(list,
+                                  json_pack("{ss ss ss sI}", "name", one->rights.credential.name,
+                                            "device_id", id_format(one->rights.id, id), "universes",
+                                            rights_format(&one->rights, DEVICE_UNIVERSES).text,
+                                            "age_s", (json_int_t)(age_ms / 1000)));
+    }
+    control_reply(client, json_pack("{sb so}", "ok", true, "invitations", list));
+}
+
+bool invitations_cancel(struct invitations *invitations, const uint8_t id[DMXSEAL_ID_SIZE])
+{
+    const struct dxs_invitation *ended =
+        invitations->inviter ? dxs_inviter_cancel(invitations->inviter, id) : NULL;
+
+    if (!ended || ended->served)
+        return false;
+    log_line(LOG_LINKS, "the invitation for '%s' is cancelled",
+             escape(ended->rights.credential.name).text);
+    history_add(HISTORY_KEY, SEVERITY_OK, NULL, "The invitation for '%s' was cancelled.",
+                ended->rights.credential.name);
+    return true;
+}
+
+/* From now on the rig expects it, and it can be sent new keys. */
+static void note_joined(const struct invitations *invitations,
+                        const struct dxs_invitation *invitation, const dmxseal_address *from)
+{
+    const dmxseal_rights *rights = &invitation->rights;
     struct roster_member *member = roster_find(invitations->roster, rights->id);
 
     if (!member)
@@ -125,6 +160,7 @@ static void note_joined(const struct invitations *invitations, const dmxseal_rig
     memcpy(member->name, rights->credential.name, sizeof member->name);
     dmxseal_key_show_id(&invitations->core->keys[0], member->show_id);
     roster_changed(invitations->roster, member);
+    dxs_issuer_pin_invited(invitations->core->issuer, rights, invitation->identity);
     log_line(LOG_LINKS, "'%s' has joined from %s", escape(member->name).text,
              address_format(from).text);
     history_add(HISTORY_KEY, SEVERITY_OK, member, "'%s' has got its key by invitation, at %s.",
@@ -163,7 +199,7 @@ bool invitations_take(struct invitations *invitations, uint64_t now, struct udp_
         udp_commit(socket, from, answer.size);
     }
     if (result == DXS_INVITER_JOINED)
-        note_joined(invitations, &concerned->rights, from);
+        note_joined(invitations, concerned, from);
     else if (result == DXS_INVITER_REUSED)
         note_reused(invitations, &concerned->rights, from);
     return result != DXS_INVITER_REFUSED;

@@ -22,6 +22,12 @@ void invitations_close(struct invitations *invitations);
 void invitations_request(struct invitations *invitations, struct control_client *client,
                          const json_t *request);
 
+/* Answers the request "invitations", with those that have not been used. */
+void invitations_list(const struct invitations *invitations, struct control_client *client);
+
+/* Ends the invitation for that device id. Returns whether there was one that had not been used. */
+bool invitations_cancel(struct invitations *invitations, const uint8_t id[DMXSEAL_ID_SIZE]);
+
 /* Takes a datagram from the outside, and queues any answer. Returns false if it belongs to no
  * invitation, which leaves it to the member to count. */
 bool invitations_take(struct invitations *invitations, uint64_t now, struct udp_socket *socket,

@@ -94,13 +94,16 @@ static void revoke_device(const struct requests *requests, struct control_client
         return;
     }
 
+    const bool cancelled = invitations_cancel(requests->invitations, id);
     json_t *reply = revoking_order(requests->revoking, id, &problem);
 
-    if (reply)
-        control_reply_when_complete(client, store_save_revocations(requests->store), reply,
-                                    complete_revoke);
-    else
+    if (!reply) {
         control_refuse(client, problem.text);
+        return;
+    }
+    json_object_set_new(reply, "cancelled", json_boolean(cancelled));
+    control_reply_when_complete(client, store_save_revocations(requests->store), reply,
+                                complete_revoke);
 }
 
 static bool complete_stored(void *context, json_t *reply, uint64_t waited_ms)
@@ -171,6 +174,8 @@ void requests_handle(void *context, struct control_client *client, const json_t 
                                     complete_stored);
     else if (strcmp(command, "invite") == 0)
         invitations_request(requests->invitations, client, request);
+    else if (strcmp(command, "invitations") == 0)
+        invitations_list(requests->invitations, client);
     else if (strcmp(command, "update") == 0)
         pass_update(requests, client, request);
     else if (strcmp(command, "save") == 0)
@@ -179,6 +184,6 @@ void requests_handle(void *context, struct control_client *client, const json_t 
     else if (!keys_handle(requests->keys, client, command, request))
         control_refuse(client,
                        "unknown command; there are status, summary, levels, page, new-token, "
-                       "lock, unlock, invite, revoke, retire, flush, save, keys, rights, accept, "
-                       "envelope, rotate and update");
+                       "lock, unlock, invite, invitations, revoke, retire, flush, save, keys, "
+                       "rights, accept, envelope, rotate and update");
 }

@@ -14,6 +14,7 @@ struct known_device {
     char seen[sizeof "2000-01-01"]; /* The day, in UTC, on which it was last heard. */
     char name[DMXSEAL_NAME_MAX + 1];
     char universes[80]; /* What it may read, shortened: enough to tell namesakes apart. */
+    bool invited;       /* Its code has not been used. `seen` is then the code's age. */
 };
 
 struct known_devices {

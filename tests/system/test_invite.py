@@ -78,17 +78,55 @@ def test_an_invited_gateway_lights_its_stage_and_the_code_serves_no_other(lab):
 
 def test_after_a_rotation_new_keys_are_of_the_new_show(lab):
     show = OwnedShow(lab).start()
-    old, code = show.key, invite(show.desk)["code"]
+    code = invite(show.desk)["code"]
     show.wait_for_pins()
     show.rotate(show.desk)
     truss = show.gateway("truss", lab.switch("truss_lan"))
     assert join(truss, code, "truss.key").returncode == 0
     assert facts(truss, lab.path("truss.key"))["show_id"] == show.show_id(show.key)
 
-    words = ("--name=node", "--universes=all", lab.path("node.key"))
-    assert "has been replaced" in show.desk.command("issue", "--key", old, *words,
-                                                    check=False).stderr
-    show.desk.command("issue", "--key", show.key, *words)
+
+def test_a_gateway_that_has_only_joined_gets_rights_and_a_new_show_key_when_it_starts(lab):
+    show = OwnedShow(lab)
+    assert join(show.stage, invite(show.desk.start())["code"], "truss.key").returncode == 0
+    assert "when it returns" in show.desk.command("rights", "truss", "--universes=sacn:2").stdout
+    show.desk.stop()
+    show.desk.start()
+    assert "truss has no link now" in show.rotate(show.desk).stdout
+
+    lost, gained = show.multicast(1), show.multicast(2)
+    show.stage.options["key"] = lab.path("truss.key")
+    show.stage.start()
+    gained.wait_for_light(10)
+    assert lost.numbers() == []
+
+
+def test_a_gateway_may_first_link_from_another_state_folder_than_it_joined_with(lab):
+    show = OwnedShow(lab)
+    code = invite(show.desk.start())["code"]
+    assert join(show.stage, code, "truss.key", state=lab.path("elsewhere")).returncode == 0
+    show.desk.stop()
+    show.stage.options["key"] = lab.path("truss.key")
+    show.start()
+    assert "has its new rights" in show.desk.command("rights", "truss", "--universes=sacn:2").stdout
+
+
+def test_revoking_a_name_cancels_its_invitation_and_no_other(lab):
+    show = Show(lab)
+    desk = show.desk.start()
+    overheard, wing = invite(desk), invite(desk, name="wing")
+    assert f"{overheard['device_id']}  invited  truss" in desk.command("revoke", "--list").stdout
+    assert "Cancelled the invitation" in desk.command("revoke", "Truss").stdout
+    assert "cancelled" in join(show.stage, overheard["code"], "stolen.key").stderr
+    assert not lab.path("stolen.key").exists()
+
+    again = invite(desk, name="wing")
+    assert join(show.stage, wing["code"], "wing.key").returncode == 0
+    unclear = desk.command("revoke", "wing", check=False).stderr
+    assert "ambiguous" in unclear and wing["device_id"] in unclear and again["device_id"] in unclear
+    assert "Cancelled the invitation" in desk.command("revoke", again["device_id"]).stdout
+    assert "cancelled" in join(show.stage, again["code"], "stolen.key").stderr
+    assert f"Revoked {wing['device_id']}" in desk.command("revoke", "wing").stdout
 
 
 @pytest.mark.parametrize("path", ["peer", "link_local"])

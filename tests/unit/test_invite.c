@@ -223,6 +223,21 @@ static void a_code_lasts_ten_minutes(void **state)
     assert_int_equal(late.state, DXS_JOIN_ENDED);
 }
 
+static void a_cancelled_code_gives_no_key_even_halfway_through(void **state)
+{
+    struct dxs_joiner early = joiner_of(1), late = joiner_of(2);
+    const message init = init_of(&early);
+
+    (void)state;
+    assert_null(dxs_inviter_cancel(&inviter, (const uint8_t[DMXSEAL_ID_SIZE]){1, 2, 4}));
+    assert_ptr_equal(dxs_inviter_cancel(&inviter, truss.id), &inviter.invitations[0]);
+    tell(&early, ask_and_expect_no_change(&stage_address, &init));
+    assert_int_equal(early.state, DXS_JOIN_ENDED);
+    assert_int_equal(init_of(&late).size, 0);
+    assert_int_equal(late.state, DXS_JOIN_ENDED);
+    assert_null(dxs_inviter_cancel(&inviter, truss.id));
+}
+
 static void a_full_table_gives_up_only_an_invitation_that_is_used_or_over(void **state)
 {
     struct dxs_joiner first = joiner_of(1);
@@ -554,6 +569,7 @@ int main(void)
         invite_test(a_code_serves_one_identity_as_often_as_it_asks),
         invite_test(a_used_code_gives_no_key_of_a_later_show),
         invite_test(a_code_lasts_ten_minutes),
+        invite_test(a_cancelled_code_gives_no_key_even_halfway_through),
         invite_test(a_full_table_gives_up_only_an_invitation_that_is_used_or_over),
         invite_test(no_altered_question_changes_the_desk_or_gets_more_than_a_notice),
         invite_test(a_recorded_init_costs_no_handshake),

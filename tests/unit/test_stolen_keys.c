@@ -290,6 +290,38 @@ static void another_identity_under_a_devices_id_gets_nothing(void **state)
     assert_false(keyed_pin(desk, node)->changed);
 }
 
+static void a_key_that_waits_for_an_invited_device_goes_to_no_other_identity(void **state)
+{
+    struct keyed *copy = keyed_add_device(&rig);
+    dmxseal_rights rights = {.size = sizeof rights};
+
+    (void)state;
+    assert_true(dmxseal_key_rights(&copy->given, &rights));
+    dxs_issuer_pin_invited(desk->issuer, &rights, identity_of(other));
+    keyed_cut_power(thief); /* Another desk would seal the order for its own pin. */
+    keyed_order_rights(desk, copy, 9);
+    keyed_run(&rig, 3000);
+    assert_true(keyed_pin(desk, copy)->changed);
+    assert_int_equal(keyed_reads_to(copy), 4);
+}
+
+static void an_invited_device_may_show_another_identity_only_at_its_first_link(void **state)
+{
+    struct keyed *first = keyed_add_device(&rig);
+    dmxseal_rights rights = {.size = sizeof rights};
+
+    (void)state;
+    assert_true(dmxseal_key_rights(&first->given, &rights));
+    dxs_issuer_pin_invited(desk->issuer, &rights, identity_of(other));
+    keyed_run(&rig, 1500);
+    assert_false(keyed_pin(desk, first)->changed);
+    keyed_cut_power(first);
+    keyed_add(&rig, &first->given);
+    keyed_run(&rig, 5000);
+    assert_true(keyed_pin(desk, first)->changed);
+    assert_memory_equal(keyed_pin(desk, first)->identity, identity_of(first), DXS_PUBLIC_SIZE);
+}
+
 static void an_identity_is_pinned_only_with_a_proof_made_on_that_session(void **state)
 {
     struct keyed *posing = keyed_add(&rig, &old_show);
@@ -540,6 +572,8 @@ int main(void)
         TEST(a_stolen_key_goes_although_no_new_link_is_let_through),
         TEST(a_desk_that_is_retired_meanwhile_gets_no_envelope),
         TEST(another_identity_under_a_devices_id_gets_nothing),
+        TEST(a_key_that_waits_for_an_invited_device_goes_to_no_other_identity),
+        TEST(an_invited_device_may_show_another_identity_only_at_its_first_link),
         TEST(an_identity_is_pinned_only_with_a_proof_made_on_that_session),
         TEST(a_session_that_takes_over_a_devices_link_must_prove_the_identity_again),
         TEST(a_device_can_order_nothing),

@@ -12,9 +12,12 @@ static void print_entry(FILE *out, const struct records *records, const struct k
 {
     char id[ID_TEXT_MAX];
 
-    fprintf(out, "%s  %-7s  %s  (%s, last linked %s)\n", id_format(entry->id, id),
-            revocations_contain(&records->revoked, entry->id) ? "revoked" : "valid",
-            escape(entry->name).text, escape(entry->universes).text, escape(entry->seen).text);
+    fprintf(out, "%s  %-7s  %s  (%s, %s %s)\n", id_format(entry->id, id),
+            revocations_contain(&records->revoked, entry->id) ? "revoked"
+            : entry->invited                                  ? "invited"
+                                                              : "valid",
+            escape(entry->name).text, escape(entry->universes).text,
+            entry->invited ? "code made" : "last linked", escape(entry->seen).text);
 }
 
 void records_count_as_valid(struct records *records, const uint8_t id[DMXSEAL_ID_SIZE])
@@ -119,7 +122,7 @@ static bool from_name_or_file(struct named_device *device, const struct records 
         return false; /* With what is wrong with the file. */
     return problem_set(problem,
                        "'%s' is not a key file, an id of 16 hex digits, or the name of a device "
-                       "that has linked here%s; 'dmxseal revoke --list' shows those",
+                       "that has linked or is invited here%s; 'dmxseal revoke --list' shows those",
                        word, records->known->damaged ? " (the record of those is damaged)" : "");
 }
 

@@ -97,7 +97,8 @@ const struct command command_invite = {
              "               [--json] [--state DIR]\n",
     .about = "Run it at the desk, whose gateway must be running. With the code, 'dmxseal join' at\n"
              "the new gateway gets a device key with these rights, so no file has to be carried.\n"
-             "The code works for one machine, for ten minutes, and never gives the show key.\n",
+             "The code works for one machine, for ten minutes, and never gives the show key.\n"
+             "'dmxseal revoke NAME' cancels it.\n",
     .options = options,
     .examples = "sudo dmxseal invite --name truss --universes sacn:1-4 --addresses 10.0.0.21\n",
     .run = run,

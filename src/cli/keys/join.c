@@ -66,7 +66,7 @@ static int refuse_code(dxs_code_result result)
                                                   : "");
 }
 
-static void report(const struct dxs_joiner *joiner, const char *path)
+static void report(const struct dxs_joiner *joiner, const struct request *request)
 {
     dmxseal_rights rights = {.size = sizeof rights};
     uint8_t show[DMXSEAL_ID_SIZE];
@@ -75,9 +75,10 @@ static void report(const struct dxs_joiner *joiner, const char *path)
     dmxseal_key_rights(&joiner->key, &rights);
     dmxseal_key_show_id(&joiner->key, show);
     printf("Joined the show %s at %s as '%s', with the device id %s.\n"
-           "Now start the gateway with --key %s.\n",
+           "Now start the gateway with --key %s, and the state folder %s.\n",
            id_format(show, show_text), address_format(&joiner->desk).text,
-           escape(rights.credential.name).text, id_format(rights.id, id_text), escape(path).text);
+           escape(rights.credential.name).text, id_format(rights.id, id_text),
+           escape(request->path).text, escape(request->state).text);
 }
 
 /* The desk serves a code to one identity, so the same one must come back after a failure. */
@@ -109,7 +110,7 @@ static bool join(const struct request *request, const uint8_t secret[DXS_INVITE_
                         keyfile_create(request->path, &own.joiner.key, problem);
 
     if (joined)
-        report(&own.joiner, request->path);
+        report(&own.joiner, request);
     dmxseal_wipe(&own, sizeof own);
     return joined;
 }

@@ -115,8 +115,8 @@ static bool explain(const struct joining *self, struct problem *problem)
                            "another machine has already used this code. If that was not yours, run "
                            "'dmxseal revoke' at the desk. 'dmxseal invite' there makes a new code");
     case DXS_JOIN_ENDED:
-        return problem_set(problem, "this code has expired: it lasts ten minutes. Make a new one "
-                                    "with 'dmxseal invite' at the desk");
+        return problem_set(problem, "this code has expired after ten minutes, or was cancelled. "
+                                    "Make a new one with 'dmxseal invite' at the desk");
     case DXS_JOIN_OFFERED:
         return problem_set(problem,
                            "the desk at %s knows this code, but no key came from it. Check the "

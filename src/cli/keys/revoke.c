@@ -69,6 +69,25 @@ static void add_linked_devices(const json_t *status, struct records *records)
     }
 }
 
+static void add_invitations(const json_t *reply, struct known_devices *known)
+{
+    const json_t *list = json_object_get(reply, "invitations");
+
+    for (size_t i = 0; i < json_array_size(list) && known->count < KNOWN_DEVICES_MAX; i++) {
+        const json_t *invitation = json_array_get(list, i);
+        struct known_device entry = {.invited = true};
+
+        snprintf(entry.name, sizeof entry.name, "%s", status_text(invitation, "name"));
+        snprintf(entry.universes, sizeof entry.universes, "%s",
+                 status_text(invitation, "universes"));
+        snprintf(entry.seen, sizeof entry.seen, "%u s ago",
+                 (uint16_t)status_number(invitation, "age_s") % 1000U);
+        if (id_parse(status_text(invitation, "device_id"), entry.id) &&
+            !known_devices_find(known, entry.id))
+            known->entries[known->count++] = entry;
+    }
+}
+
 /* What a running gateway has in force counts, even if its disk has refused it. */
 static void add_unstored_ids(const json_t *status, struct revocations *list)
 {
@@ -161,8 +180,13 @@ static bool revoke_device(const char *state, const struct records *records, cons
     }
     if (!reply && problem->cause != ENOENT)
         return false;
-    report(&device, revocations_contain(&records->revoked, device.id), reply);
-    report_full_members(state, reply);
+    if (status_flag(reply, "cancelled")) {
+        printf("Cancelled the invitation for '%s'. Its code was not used, and no longer works.\n",
+               escape(device.name).text);
+    } else {
+        report(&device, revocations_contain(&records->revoked, device.id), reply);
+        report_full_members(state, reply);
+    }
     json_decref(reply);
     return true;
 }
@@ -205,12 +229,18 @@ static bool act(const struct request *request, const char *word, const json_t *s
         return false;
     if (*records->revoked.warning.text)
         command_note("%s", records->revoked.warning.text);
+
+    /* Before the flush, so that a code which is used meanwhile is in one list or the other. */
+    json_t *invited = status ? control_ask(state, "invitations", problem) : NULL;
+
     if (status) /* Its disk may refuse, and the devices that have a link are added anyway. */
         json_decref(control_ask(state, "flush", problem));
     records->known = known_devices_load(state, problem);
     if (request->list)
         add_unstored_ids(status, &records->revoked);
     add_linked_devices(status, records);
+    add_invitations(invited, records->known);
+    json_decref(invited);
     if (word)
         return revoke_device(state, records, word, problem);
     records_print(records);
@@ -223,7 +253,7 @@ static const struct option_spec options[] = {
     {"state", "DIR", OPTION_WORD, FIELD(state),
      .help = "The gateway's state folder, if it is not the default one."},
     {"list", NULL, OPTION_SWITCH, FIELD(list),
-     .help = "Show the devices that have linked here, and the revoked ids."},
+     .help = "Show the devices that have linked or are invited here, and the revoked ids."},
     {"repair", NULL, OPTION_SWITCH, FIELD(repair),
      .help = "Rebuild a damaged revocation list from the ids that can still be read."},
     {0}};
@@ -256,7 +286,8 @@ const struct command command_revoke = {
     .about =
         "Shuts a device out for good, whether it is plugged in or not. Run it on a gateway that\n"
         "holds the show key, running or stopped. That gateway tells the other full members,\n"
-        "and this command names those that have not confirmed that they have stored it.\n",
+        "and this command names those that have not confirmed that they have stored it.\n"
+        "It also cancels an invitation whose code has not been used.\n",
     .options = options,
     .examples = "sudo dmxseal revoke truss-1\n"
                 "sudo dmxseal revoke 3f9a1c07d2b45e68\n"

@@ -195,7 +195,7 @@ bool member_is_out_of_reach(const json_t *member, struct problem *why)
     else if (!member_is_pinned(member))
         problem_set(why,
                     "'%s' has never shown this desk an identity; switch it on, and update its "
-                    "software or firmware if it is old",
+                    "software or firmware if it is old, or run this at the desk that invited it",
                     name);
     else
         return false;
