@@ -3,7 +3,6 @@
 #include "platform/supervisor.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,11 +12,13 @@
 #include <unistd.h>
 
 #include "common/memory.h"
+#include "platform/posix/stop_signals.h"
 
 enum { FEEDS_PER_TIMEOUT = 4, RETRY_MS = 1000 };
 
 struct supervisor {
-    struct event *on_interrupt, *on_terminate, *on_hang_up, *timer;
+    struct stop_signals signals;
+    struct event *timer;
     int socket;
     struct sockaddr_un address;
     socklen_t address_size;
@@ -29,10 +30,7 @@ struct supervisor *supervisor_open(struct event_base *loop, loop_callback *on_st
 {
     struct supervisor *self = xcalloc(1, sizeof *self);
 
-    signal(SIGPIPE, SIG_IGN);
-    self->on_interrupt = loop_on_signal(loop, SIGINT, on_stop, context);
-    self->on_terminate = loop_on_signal(loop, SIGTERM, on_stop, context);
-    self->on_hang_up = on_reload ? loop_on_signal(loop, SIGHUP, on_reload, context) : NULL;
+    stop_signals_open(&self->signals, loop, on_stop, on_reload, context);
     return self;
 }
 
@@ -83,8 +81,8 @@ bool supervisor_say_ready(struct supervisor *self, struct problem *problem)
     if (self->socket < 0)
         return problem_from_errno(problem, errno, "cannot use NOTIFY_SOCKET");
     self->watched = feed_ms > 0;
-    self->timer = loop_every(event_get_base(self->on_terminate), self->watched ? feed_ms : RETRY_MS,
-                             on_timer, self);
+    self->timer = loop_every(event_get_base(self->signals.on_terminate),
+                             self->watched ? feed_ms : RETRY_MS, on_timer, self);
     on_timer(self);
     return true;
 }
@@ -102,9 +100,7 @@ void supervisor_close(struct supervisor *self)
     if (self->timer)
         close(self->socket);
     loop_cancel(&self->timer);
-    loop_cancel(&self->on_interrupt);
-    loop_cancel(&self->on_terminate);
-    loop_cancel(&self->on_hang_up);
+    stop_signals_close(&self->signals);
     free(self);
 }
 

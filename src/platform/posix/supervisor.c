@@ -9,11 +9,12 @@
 #include <unistd.h>
 
 #include "common/memory.h"
+#include "platform/posix/stop_signals.h"
 #include "platform/priority.h"
 #include "platform/sandbox.h"
 
 struct supervisor {
-    struct event *on_interrupt, *on_terminate, *on_hang_up;
+    struct stop_signals signals;
 };
 
 struct supervisor *supervisor_open(struct event_base *loop, loop_callback *on_stop,
@@ -21,10 +22,7 @@ struct supervisor *supervisor_open(struct event_base *loop, loop_callback *on_st
 {
     struct supervisor *self = xcalloc(1, sizeof *self);
 
-    signal(SIGPIPE, SIG_IGN);
-    self->on_interrupt = loop_on_signal(loop, SIGINT, on_stop, context);
-    self->on_terminate = loop_on_signal(loop, SIGTERM, on_stop, context);
-    self->on_hang_up = on_reload ? loop_on_signal(loop, SIGHUP, on_reload, context) : NULL;
+    stop_signals_open(&self->signals, loop, on_stop, on_reload, context);
     return self;
 }
 
@@ -40,9 +38,7 @@ void supervisor_close(struct supervisor *self)
 {
     if (!self)
         return;
-    loop_cancel(&self->on_interrupt);
-    loop_cancel(&self->on_terminate);
-    loop_cancel(&self->on_hang_up);
+    stop_signals_close(&self->signals);
     free(self);
 }
 
