@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROMISES, DEVICES, RECORDS = "test_link_promises", "test_link_devices", "test_link_records"
 LISTS, REORDER = "test_link_revocations", "test_link_reorder"
 RIGHTS, SIGNET, PATHWAY = "test_switch_devices", "test_signet", "test_pathway"
-GEAR = "test_switch_gear"
+GEAR, CLAIMS = "test_switch_gear", "test_switch_claims"
 THEFT, LOCK, INSIDE = "test_switch_theft", "test_switch_lock", "test_switch_inside"
 SEALED, INVITE = "test_key_rights", "test_invite"
 CHANGING, STOLEN = "test_changing_keys", "test_stolen_keys"
@@ -229,7 +229,7 @@ GUARDS = [
      "(void)verdict;", RIGHTS),
     ("right to an address", "switch/acl.c", "dmxseal_subnet_contains(&rights->subnets[i], ip)",
      "true", RIGHTS),
-    ("claims", "switch/bindings.c", "dxs_station_is_trusted(used->station, now) ||", "", RIGHTS),
+    ("claims", "switch/bindings.c", "dxs_station_is_trusted(used->station, now) ||", "", CLAIMS),
     ("a device's address", "switch/bindings.c", "device_yields(sw, now, peer, ip_row)", "true",
      THEFT),
     ("names that stay", "switch/bindings.c", "stays_with_another(sw, peer, list, used)", "false",
@@ -256,7 +256,7 @@ GUARDS = [
     ("a CID in a full universe", "switch/bindings_cids.c", "return holds_cid;", "return true;",
      GEAR),
     ("the universes of a stored CID", "switch/bindings_cids.c", "|| !cid->universes_known", "",
-     RIGHTS),
+     CLAIMS),
     ("the address in a reply", "switch/bindings.c", "granted->taken |= embedded->fields[i];",
      "(void)granted;", GEAR),
     ("an asker's port", "switch/acl_lighting.c", "to->port >= DXS_ASKER_PORT_MIN &&", "", GEAR),
