@@ -15,6 +15,7 @@ enum {
     HEALTH_ALARM_SIZE_AT = 38,
     HEALTH_ALARM_AT = 39,
     HEALTH_LOCKED = 1,
+    HEALTH_ONLY_FOR_OTHERS = 2,
     TALLY_SENT_AT = 1,
     TALLY_ASK = 1,
     EARLY_MS = 20 /* So that a tick that comes a little early does not put it off by a whole one. */
@@ -29,7 +30,8 @@ size_t dxs_health_encode(uint8_t body[DXS_HEALTH_SIZE_MAX], const dxs_health *he
 
     while (length < DXS_ALARM_CODE_MAX && health->alarm[length])
         length++;
-    body[0] = health->locked ? HEALTH_LOCKED : 0;
+    body[0] = (uint8_t)((health->locked ? HEALTH_LOCKED : 0) |
+                        (health->only_for_others ? HEALTH_ONLY_FOR_OTHERS : 0));
     store_be32(body + HEALTH_OUTPUT_IDLE_AT, health->output_idle_ms);
     store_be32(body + HEALTH_INPUT_IDLE_AT, health->input_idle_ms);
     store_be32(body + HEALTH_SENT_AT, health->tally.sent);
@@ -81,6 +83,7 @@ bool dxs_health_decode(dxs_health *health, const uint8_t *body, size_t size)
         return false;
     *health = (dxs_health){
         .locked = (body[0] & HEALTH_LOCKED) != 0,
+        .only_for_others = (body[0] & HEALTH_ONLY_FOR_OTHERS) != 0,
         .output_idle_ms = load_be32(body + HEALTH_OUTPUT_IDLE_AT),
         .input_idle_ms = load_be32(body + HEALTH_INPUT_IDLE_AT),
         .tally = {load_be32(body + HEALTH_SENT_AT), load_be32(body + HEALTH_ARRIVED_AT)},

@@ -53,6 +53,7 @@ typedef struct {
 
 typedef struct {
     bool locked;
+    bool only_for_others; /* Since the last that count, it has put out levels for gear elsewhere. */
     /* Since it last put levels out, and last took levels from its inside. */
     uint32_t output_idle_ms, input_idle_ms;
     dxs_tally tally;

@@ -107,6 +107,25 @@ bool dxs_any_is_live(const dmxseal_universes *set, const dxs_census *census)
     return false;
 }
 
+bool dxs_is_vouched_for(const dxs_switch_state *state, uint64_t now)
+{
+    return state->standby && !state->one_way && !state->loop && now < state->vouched_until_ms;
+}
+
+bool dxs_gets_only_others_levels(const dxs_switch_state *state, uint64_t now)
+{
+    const dxs_health ours = dxs_health_of(state, now);
+
+    return ours.only_for_others && ours.output_idle_ms >= OWED_MS &&
+           now >= state->taken_in.until_ms;
+}
+
+/* A standby takes in no levels, so it has only the word of the active gateway. */
+static bool levels_are_sent(const dxs_viewpoint *us)
+{
+    return us->state->standby ? dxs_is_vouched_for(us->state, us->now) : us->universes->live > 0;
+}
+
 /* What a desk sent before it handed over is no longer its business. */
 static bool is_served(const dxs_watch *watch, const dxs_viewpoint *us)
 {
@@ -183,13 +202,13 @@ static bool is_only_a_source(const dxs_judged *member, uint64_t now, bool wanted
            health->output_idle_ms == DXS_IDLE_FOR_EVER;
 }
 
-/* For a member that we send no levels. */
+/* For a member that we send no levels, or none for its own gear. */
 static dxs_member_state judge_unserved(const dxs_judged *member, const dxs_viewpoint *us)
 {
     const dxs_watch *watch = member->watch;
     const dmxseal_universes wanted = dxs_judged_universes(member);
     const uint64_t now = us->now;
-    const bool idle = us->universes->live == 0 || us->state->standby;
+    const bool idle = !levels_are_sent(us);
     const bool wanted_are_live = dxs_any_is_live(&wanted, us->universes);
     const uint64_t after_ours = watch->sent.until_ms != 0 ? watch->sent.last_ms + DXS_HEALTH_MS : 0;
 
@@ -203,7 +222,7 @@ static dxs_member_state judge_unserved(const dxs_judged *member, const dxs_viewp
         return lit_or_starting(watch, us);
     if (is_only_a_source(member, now, wanted_are_live))
         return DXS_MEMBER_SOURCE;
-    if (!watch->reports && (!us->full_member || wanted_are_live || idle))
+    if (!watch->reports && (!us->full_member || wanted_are_live || idle || us->state->standby))
         return DXS_MEMBER_UNVERIFIED;
     if (idle || !member->expected || member->partner == OUR_PARTNER ||
         watch->info.profile.wants.count == 0 || (member->may_read && member->may_read->count == 0))
@@ -244,8 +263,16 @@ static dxs_member_state judge_alone(dxs_judged *member, const dxs_viewpoint *us)
         return DXS_MEMBER_INSIDE_DOWN;
     if (info->profile.standby)
         return DXS_MEMBER_STANDBY;
-    return is_served(watch, us) && !is_cut_off(member, us) ? judge_served(watch, us)
-                                                           : judge_unserved(member, us);
+    if (!is_served(watch, us) || is_cut_off(member, us))
+        return judge_unserved(member, us);
+
+    const dxs_member_state state = judge_served(watch, us);
+
+    /* Unicast for a node that we have not heard goes to every member, and so proves nothing. */
+    return (state == DXS_MEMBER_DARK || state == DXS_MEMBER_STARTING) && watch->has_health &&
+                   watch->health.only_for_others
+               ? judge_unserved(member, us)
+               : state;
 }
 
 static bool may_read_all_of(const dxs_judged *member, const dxs_judged *other)
@@ -364,7 +391,8 @@ static uint32_t further_causes(dxs_judged *member, uint64_t now)
 
 dxs_rig_severity dxs_judge(dxs_judged *members, size_t count, const dxs_viewpoint *us)
 {
-    const bool at_work = us->universes->live > 0 && !us->state->standby;
+    const bool at_work = levels_are_sent(us) &&
+                         (us->state->standby || !dxs_gets_only_others_levels(us->state, us->now));
     dxs_rig_severity worst = at_work && us->universes->stopped == 0 ? DXS_RIG_OK : DXS_RIG_WARNING;
 
     for (size_t i = 0; i < count; i++)

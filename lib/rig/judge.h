@@ -64,9 +64,16 @@ typedef struct {
     const dxs_census *universes;
 } dxs_viewpoint;
 
-/* Returns the worst severity among the members. It is at least a warning while we stand by, no
- * universe is live, or one has lately stopped. */
+/* Returns the worst severity among the members. It is at least a warning while no universe is live,
+ * one has lately stopped, or we get only levels for others. On a standby, the word of the active
+ * gateway takes the place of those three. */
 dxs_rig_severity dxs_judge(dxs_judged *members, size_t count, const dxs_viewpoint *us);
+
+/* Whether we stand by for a gateway that hears us, and says that all is well. */
+bool dxs_is_vouched_for(const dxs_switch_state *state, uint64_t now);
+
+/* Whether all the levels that cross here are unicast for gear that is not on our inside. */
+bool dxs_gets_only_others_levels(const dxs_switch_state *state, uint64_t now);
 
 dxs_rig_severity dxs_member_severity(dxs_member_state state);
 

@@ -122,6 +122,8 @@ static uint32_t idle_ms(const dxs_flow *flow, uint64_t now)
 
 dxs_health dxs_health_of(const dxs_switch_state *state, uint64_t now)
 {
-    return (dxs_health){.output_idle_ms = idle_ms(&state->put_out, now),
+    return (dxs_health){.only_for_others = now < state->for_others.until_ms &&
+                                           state->for_others.last_ms > state->put_out.last_ms,
+                        .output_idle_ms = idle_ms(&state->put_out, now),
                         .input_idle_ms = idle_ms(&state->taken_in, now)};
 }

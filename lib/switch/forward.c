@@ -352,7 +352,10 @@ dxs_switch_verdict dxs_switch_from_link(dxs_switch *sw, uint64_t now, int link,
         verdict = put_out(sw, now, peer, &info, out);
     if (verdict != DXS_PASS)
         return dxs_switch_drop(sw, now, peer, verdict);
-    dxs_flow_note(&sw->state.put_out, now, &info);
+    if (info.unicast)
+        dxs_count_unicast_put_out(sw, now, peer, &info, out);
+    else
+        dxs_flow_note(&sw->state.put_out, now, &info);
     if (info.has_levels)
         count_levels(sw, now, link, &info);
     return DXS_PASS;

@@ -10,6 +10,7 @@ enum {
     ASK_SILENT_MS = 30000, /* Leaves time for three questions before gear counts as absent. */
     ASK_AGAIN_MS = 8000,
     ANSWER_MS = 1000,
+    ASK_ROUND_MS = 2000, /* An addressee of levels is asked for once in each. */
     ROWS_A_TICK = 512
 };
 
@@ -81,6 +82,52 @@ void dxs_presence_seek(dxs_switch *sw, uint64_t now, const dxs_packet_info *info
         dxs_loop_first_for(sw, now, ip + 16 - ETHERNET_MAC_SIZE))
         emit_arp(sw, dxs_packet_vlan(info), sw->mac, info->unicast ? probe_sender : routine_sender,
                  ip);
+}
+
+static bool is_held_inside(const dxs_station *station)
+{
+    return station != NULL && station->holder == DXS_HELD_INSIDE;
+}
+
+/* Addresses that share a bit in one round do not in the next. */
+static bool is_first_in_round(dxs_switch *sw, uint64_t now, const uint8_t ip[16])
+{
+    const uint64_t round = now / ASK_ROUND_MS;
+    const size_t bit =
+        (size_t)(dxs_hash(sw->salt + round, ip, 16) % (8 * sizeof sw->addressees_asked));
+
+    if (round != sw->ask_round)
+        memset(sw->addressees_asked, 0, sizeof sw->addressees_asked);
+    sw->ask_round = round;
+
+    const bool first = !dxs_bit(sw->addressees_asked, bit);
+
+    dxs_set_bit(sw->addressees_asked, bit);
+    return first;
+}
+
+/* The question is the one that the sender of the levels would ask. So any host that can take them
+ * answers it, none takes it for a rival, and the answer shows the far end the way too. */
+bool dxs_presence_has_addressee(dxs_switch *sw, uint64_t now, const dxs_peer *from,
+                                const dxs_packet_info *info, const dmxseal_packet *out)
+{
+    const uint8_t *ip = info->packet.destination.ip;
+    const dxs_flow *own = &sw->state.put_out;
+
+    if (sw->settings.credential != NULL && sw->rights.subnet_count == 0)
+        return true; /* Such a device listens to its universes however they are sent. */
+
+    const dxs_station *by_mac = dxs_station_find(sw, DXS_ADDRESS_MAC, out->frame);
+
+    if (is_held_inside(by_mac) || is_held_inside(dxs_station_find(sw, DXS_ADDRESS_IP, ip)))
+        return true;
+    if (!sw->config.ethernet || sw->state.loop || !from->full || !dmxseal_ip_is_v4(ip) ||
+        info->layers.tags > 1)
+        return by_mac == NULL || by_mac->link == DMXSEAL_NO_LINK;
+    if ((own->until_ms == 0 || now - own->last_ms >= ANSWER_MS) && is_first_in_round(sw, now, ip))
+        emit_arp(sw, dxs_packet_vlan(info), out->frame + ETHERNET_SOURCE_AT,
+                 info->packet.source.ip + DMXSEAL_IPV4_AT, ip);
+    return false;
 }
 
 static bool is_due(const dxs_station *station, uint64_t now)

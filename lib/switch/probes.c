@@ -16,7 +16,13 @@ enum { PROBE_GAP_MS = 5, LOOP_PROBE_GAP_MS = 50 };
 enum { LEASE_MS = DXS_SIBLING_GONE_MS - 50, LONE_LEASE_MS = 600 };
 
 /* The standing, which follows the lock record. Release 0.1.0 sends neither. */
-enum { STANDING_LISTENING = 1, STANDING_HEARS_NOTHING = 2, STANDING_ONE_WAY = 4 };
+enum {
+    STANDING_LISTENING = 1,
+    STANDING_HEARS_NOTHING = 2,
+    STANDING_ONE_WAY = 4,
+    STANDING_WELL = 8
+};
+enum { WELL_MS = 600 }; /* A verdict is renewed four times a second. */
 enum { SOURCES_AT = 1, INSIDES_AT = 3, ACTIVES_AT = 5, ROUND_TRIP_AT = 7, LEVELS_AGE_AT = 9 };
 enum { HEARD_AT = 11 };
 enum { STANDING_MAX = HEARD_AT + 1 + DXS_SIBLINGS_MAX * DMXSEAL_ID_SIZE };
@@ -131,6 +137,14 @@ static void read_served(dxs_switch *sw, uint64_t now, const uint8_t *bytes, size
     }
 }
 
+/* A verdict from before we began to forward rested on the word of another. */
+static bool is_well(const dxs_switch *sw, uint64_t now)
+{
+    return sw->state.forwarding && sw->well_ms > sw->state.since_ms && now - sw->well_ms < WELL_MS;
+}
+
+void dxs_switch_vouch(dxs_switch *sw, uint64_t now, bool well) { sw->well_ms = well ? now : 0; }
+
 /* Returns its size. */
 static uint8_t write_standing(const dxs_switch *sw, uint64_t now, uint8_t *at)
 {
@@ -140,7 +154,8 @@ static uint8_t write_standing(const dxs_switch *sw, uint64_t now, uint8_t *at)
 
     at[0] = (uint8_t)((own->listen_until_ms != 0 ? STANDING_LISTENING : 0) |
                       (now - own->heard_ms >= DXS_SIBLING_GONE_MS ? STANDING_HEARS_NOTHING : 0) |
-                      (sw->state.one_way ? STANDING_ONE_WAY : 0));
+                      (sw->state.one_way ? STANDING_ONE_WAY : 0) |
+                      (is_well(sw, now) ? STANDING_WELL : 0));
     store_be16(at + SOURCES_AT, own->use.sources);
     store_be16(at + INSIDES_AT, own->use.insides);
     store_be16(at + ACTIVES_AT, own->use.actives);
@@ -154,7 +169,7 @@ static uint8_t write_standing(const dxs_switch *sw, uint64_t now, uint8_t *at)
     return (uint8_t)(HEARD_AT + 1 + heard * DMXSEAL_ID_SIZE);
 }
 
-static void read_standing(const dxs_switch *sw, uint64_t sent_ms, const uint8_t *bytes, size_t size,
+static void read_standing(dxs_switch *sw, uint64_t sent_ms, const uint8_t *bytes, size_t size,
                           dxs_sibling *sibling)
 {
     if (size <= HEARD_AT || size - HEARD_AT - 1 < (size_t)bytes[HEARD_AT] * DMXSEAL_ID_SIZE)
@@ -167,6 +182,8 @@ static void read_standing(const dxs_switch *sw, uint64_t sent_ms, const uint8_t 
     sibling->listening = bytes[0] & STANDING_LISTENING;
     sibling->hears_nothing = bytes[0] & STANDING_HEARS_NOTHING;
     sibling->one_way = bytes[0] & STANDING_ONE_WAY;
+    if (memcmp(sibling->instance, sw->state.sibling, DMXSEAL_ID_SIZE) == 0)
+        sw->state.vouched_until_ms = bytes[0] & STANDING_WELL ? sent_ms + DXS_SIBLING_GONE_MS : 0;
     sibling->use.sources = load_be16(bytes + SOURCES_AT);
     sibling->use.insides = load_be16(bytes + INSIDES_AT);
     sibling->use.actives = load_be16(bytes + ACTIVES_AT);

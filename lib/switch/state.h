@@ -208,6 +208,9 @@ struct dxs_switch {
     uint64_t probe_ms, probed_ms, loop_probed_ms;
     size_t served_cursor, relearn_cursor, presence_cursor;
     uint64_t relearn_ms, looped_ms;
+    uint64_t well_ms; /* When our verdict was last given, or 0 if it was not ok. */
+    uint64_t ask_round;
+    uint8_t addressees_asked[256 / 8]; /* In that round, by hash. */
     dxs_sibling siblings[DXS_SIBLINGS_MAX];
     uint8_t partner[DMXSEAL_ID_SIZE]; /* The last to fall silent that made a hot pair with us. */
 
@@ -412,6 +415,10 @@ void dxs_presence_seek(dxs_switch *sw, uint64_t now, const dxs_packet_info *info
 bool dxs_presence_is_open(dxs_switch *sw, uint64_t now, dxs_station *ip_row);
 /* Corrects the ARP caches on our inside. */
 void dxs_presence_announce(const dxs_switch *sw, const dxs_station *ip_row);
+/* Whether unicast levels that go out as `out` are for gear on our inside. It is asked if need be.
+ */
+bool dxs_presence_has_addressee(dxs_switch *sw, uint64_t now, const dxs_peer *from,
+                                const dxs_packet_info *info, const dmxseal_packet *out);
 void dxs_presence_tick(dxs_switch *sw, uint64_t now);
 
 /* rates.c. A new link starts with what the device's last link had left. */
@@ -497,8 +504,10 @@ void dxs_igmp_note_sync(dxs_switch *sw, uint64_t now, uint16_t sync_address);
 void dxs_igmp_note_discovery(dxs_switch *sw, uint64_t now, const dmxseal_packet *packet);
 void dxs_igmp_tick(dxs_switch *sw, uint64_t now);
 
-/* flows.c. Both ignore a packet that holds no levels for the stage. */
+/* flows.c. All ignore a packet that holds no levels for the stage. */
 void dxs_flow_note(dxs_flow *flow, uint64_t now, const dxs_packet_info *info);
+void dxs_count_unicast_put_out(dxs_switch *sw, uint64_t now, const dxs_peer *from,
+                               const dxs_packet_info *info, const dmxseal_packet *out);
 /* For the first `count` links of sw->route. */
 void dxs_count_levels_sent(dxs_switch *sw, uint64_t now, const dxs_packet_info *info, size_t count);
 

@@ -143,6 +143,8 @@ typedef struct {
     uint64_t lease_until_ms;
     uint64_t since_ms; /* When we began to forward. */
     dxs_flow taken_in, put_out;
+    dxs_flow for_others;       /* Unicast for gear elsewhere, which `put_out` leaves out. */
+    uint64_t vouched_until_ms; /* Until then, `sibling` counts as saying that all is well. */
 } dxs_switch_state;
 
 typedef struct {
@@ -220,6 +222,9 @@ uint64_t dxs_switch_deadline(const dxs_switch *sw);
  * its links. Call it on every turn of the loop, before dmxseal_member_tick(). */
 void dxs_switch_update_member(dxs_switch *sw, uint64_t now, dmxseal_member *member,
                               dmxseal_profile *profile);
+
+/* Gives our verdict, which probes pass on to a standby. It lapses unless renewed twice a second. */
+void dxs_switch_vouch(dxs_switch *sw, uint64_t now, bool well);
 
 /* Cheap enough to read on every turn of the loop. */
 const dxs_switch_state *dxs_switch_state_of(const dxs_switch *sw);

@@ -231,6 +231,33 @@ def test_a_pair_is_well_with_a_standby_and_only_warns_of_a_dead_gateway(lab):
     assert member(status, standby.name)["gets_levels"]
 
 
+@pytest.mark.parametrize("end", ["desk", "stage"])
+def test_a_standby_is_well_while_the_stage_is_lit_and_only_then(lab, end):
+    show = device_show(lab).start()
+    twin = (show.gateway("twin", show.desk_lan) if end == "desk" else
+            show.gateway("twin", show.stage_lan, key=show.issue("twin", "sacn:1-2"))).start()
+    levels = show.multicast()
+    _, standby = show.settled_pair([getattr(show, end), twin])
+    wait_for_verdict(standby, "ok", "^Standing by: .* says that all is well")
+    levels.stop()
+    wait_for_verdict(standby, "warning", "^Standing by: .* does not say that all is well")
+
+
+def test_unicast_for_a_silent_node_lights_only_its_own_stage(lab):
+    show = Show(lab)
+    show.silence_node()
+    show.start()
+    show.unicast().wait_for_light()
+    for gateway in show.desk, show.stage:
+        wait_for_verdict(gateway, "ok")
+
+    show.node.sysctl("ipv4/conf/eth0/arp_ignore", 8)  # So the desk has to go on guessing.
+    other = show.gateway("other", lab.switch("other_lan")).start()
+    wait_for_verdict(other, "warning", "all are unicast to gear that does not answer")
+    status = wait_for_verdict(show.desk, "warning", "'other' .* not to an address behind it")
+    assert member(status, "stage")["state"] == "lit"
+
+
 def test_a_guest_may_leave(lab):
     show = device_show(lab).start()
     key = show.issue("guest", "sacn:1", expires="6h")

@@ -285,6 +285,47 @@ static void one_that_another_desk_serves_or_that_wants_nothing_is_well(void **st
     expect(1, "idle");
 }
 
+static void unicast_for_others_leaves_a_stage_with_no_levels_and_a_desk_a_source(void **state)
+{
+    (void)state;
+    first->blocked = first->health.only_for_others = true;
+    run(3000);
+    assert_int_equal(world.verdict, DXS_RIG_WARNING);
+    run(20000);
+    expect(0, "no_levels");
+    assert_int_equal(world.worst, DXS_RIG_WARNING);
+    world.judged[0].may_read = NULL;
+    first->health.input_idle_ms = 0;
+    run(1000);
+    expect(0, "source");
+    assert_int_equal(world.verdict, DXS_RIG_OK);
+}
+
+static void a_standby_is_well_only_while_the_active_gateway_and_every_member_are(void **state)
+{
+    (void)state;
+    world.state = (dxs_switch_state){.standby = true, .vouched_until_ms = world.us.now + 20000};
+    world.census = (dxs_census){0};
+    for (struct actor *actor = world.actors; actor < world.actors + MEMBERS; actor++) {
+        actor->every_ms = 0;
+        actor->fed_elsewhere = true;
+    }
+    run(3000);
+    expect_green_for(16000);
+    run(1250);
+    assert_int_equal(world.verdict, DXS_RIG_WARNING);
+
+    world.state.vouched_until_ms = UINT64_MAX;
+    expect_green_for(1000);
+    world.state.one_way = true;
+    run(250);
+    assert_int_equal(world.verdict, DXS_RIG_WARNING);
+    world.state.one_way = false;
+    first->fed_elsewhere = false; /* As if the active gateway knew nothing of it. */
+    run(10000);
+    expect(0, "no_levels");
+}
+
 static void a_released_member_is_judged_by_its_link_and_its_key(void **state)
 {
     (void)state;
@@ -445,6 +486,8 @@ int main(void)
         test(a_member_is_left_with_no_levels_only_while_others_are_sent),
         test(rights_that_leave_a_member_nothing_show_sooner_than_art_net_may_rest),
         test(one_that_another_desk_serves_or_that_wants_nothing_is_well),
+        test(unicast_for_others_leaves_a_stage_with_no_levels_and_a_desk_a_source),
+        test(a_standby_is_well_only_while_the_active_gateway_and_every_member_are),
         test(a_released_member_is_judged_by_its_link_and_its_key),
         test(a_pair_is_judged_by_its_inside),
         test(a_standby_for_a_gateway_that_is_not_there_leaves_its_inside_dark),

@@ -83,8 +83,11 @@ static void add_no_levels(struct finding_text *out, const struct finding *member
         add(out, member->device ? " and of those asks for " : "it asks for ");
         add_universes(out, &member->wanted);
     }
-    add(out, ", and what is being sent is %s%s.", member->live,
-        member->wanted_are_live ? ", but not to an address behind it" : "");
+    if (!member->live[0])
+        add(out, ", and the gateway that we stand by for sends it none.");
+    else
+        add(out, ", and what is being sent is %s%s.", member->live,
+            member->wanted_are_live ? ", but not to an address behind it" : "");
 }
 
 static void add_loss(struct finding_text *out, const struct finding *member, const char *who)

@@ -8,7 +8,15 @@
 enum { STANDS_MS = 1000 };
 
 /* What a verdict may rest on, other than an alarm. */
-enum { CAUSE_NO_LEVELS = ALARM_COUNT, CAUSE_SILENT, CAUSE_STARTING, CAUSE_ALONE, CAUSE_NONE };
+enum {
+    CAUSE_NO_LEVELS = ALARM_COUNT,
+    CAUSE_FOR_OTHERS,
+    CAUSE_SILENT,
+    CAUSE_STARTING,
+    CAUSE_ALONE,
+    CAUSE_READY,
+    CAUSE_NONE
+};
 
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
 
@@ -24,12 +32,13 @@ give(struct verdict *verdict, enum severity severity, int cause, const char *for
     va_end(arguments);
 }
 
+/* To stand by is no trouble in itself. */
 static enum alarm_kind first_alarm(const struct alarms *alarms, enum severity severity)
 {
     enum alarm_kind kind = 0;
 
-    while (kind < ALARM_COUNT &&
-           (alarms->list[kind].count == 0 || alarm_severity(alarms, kind) != severity))
+    while (kind < ALARM_COUNT && (alarms->list[kind].count == 0 || kind == ALARM_STANDBY ||
+                                  alarm_severity(alarms, kind) != severity))
         kind++;
     return kind;
 }
@@ -74,9 +83,29 @@ static void give_all_is_well(struct verdict *verdict, const struct judgement *ju
          live, plural(live), up, plural(up), more);
 }
 
+static void give_standby(struct verdict *verdict, const struct alarms *alarms,
+                         const struct judgement *judgement)
+{
+    static const char words[] = "Standing by: another gateway does the work";
+    const struct core *core = judgement->health->links->core;
+    const enum alarm_kind warning = first_alarm(alarms, SEVERITY_WARNING);
+
+    if (warning != ALARM_COUNT)
+        give(verdict, SEVERITY_WARNING, (int)warning, "%s. %s", words, alarms->list[warning].text);
+    else if (!dxs_is_vouched_for(dxs_switch_state_of(core->sw), core->now))
+        give(verdict, SEVERITY_WARNING, ALARM_STANDBY,
+             "%s, and does not say that all is well. Look at its status.", words);
+    else if (judgement->severity != DXS_RIG_OK)
+        give(verdict, SEVERITY_WARNING, CAUSE_STARTING, "%s. Waiting to hear from %zu member%s.",
+             words, judgement->starting, plural(judgement->starting));
+    else
+        give(verdict, SEVERITY_OK, CAUSE_READY, "%s, and says that all is well.", words);
+}
+
 static void judge(struct verdict *verdict, const struct alarms *alarms,
                   const struct judgement *judgement)
 {
+    const struct core *core = judgement->health->links->core;
     const enum alarm_kind fault = first_alarm(alarms, SEVERITY_FAULT);
     const enum alarm_kind warning = first_alarm(alarms, SEVERITY_WARNING);
     const size_t live = judgement->universes->live, silent = judgement->universes->stopped;
@@ -84,8 +113,7 @@ static void judge(struct verdict *verdict, const struct alarms *alarms,
     if (fault != ALARM_COUNT)
         give_alarm(verdict, alarms, fault);
     else if (alarms->list[ALARM_STANDBY].count > 0)
-        give(verdict, SEVERITY_WARNING, ALARM_STANDBY,
-             "Standing by: another gateway does the work.");
+        give_standby(verdict, alarms, judgement);
     else if (live == 0)
         give_no_levels(verdict, alarms, judgement->universes);
     else if (silent > 0)
@@ -94,6 +122,9 @@ static void judge(struct verdict *verdict, const struct alarms *alarms,
              warning != ALARM_COUNT ? alarms->list[warning].text : "");
     else if (warning != ALARM_COUNT)
         give_alarm(verdict, alarms, warning);
+    else if (dxs_gets_only_others_levels(dxs_switch_state_of(core->sw), core->now))
+        give(verdict, SEVERITY_WARNING, CAUSE_FOR_OTHERS,
+             "Levels arrive, but all are unicast to gear that does not answer on this inside.");
     else if (judgement->severity != DXS_RIG_OK)
         give(verdict, SEVERITY_WARNING, CAUSE_STARTING, "Waiting to hear from %zu member%s.",
              judgement->starting, plural(judgement->starting));
@@ -110,6 +141,7 @@ void verdict_update(struct verdict *verdict, const struct alarms *alarms,
     const int before = verdict->cause;
 
     judge(verdict, alarms, judgement);
+    dxs_switch_vouch(judgement->health->links->core->sw, now, verdict->severity == SEVERITY_OK);
     if (verdict->cause != before || verdict->changed_ms == 0)
         verdict->changed_ms = now;
 }

@@ -275,31 +275,13 @@ static bool is_expected_by(const struct gateway *desk, int stage)
     return false;
 }
 
-/* A desk cannot tell that the unicast levels which a stage puts out are all for other nodes. */
-static bool gets_only_others_unicast(const struct rig *rig, int stage)
-{
-    for (const struct gateway *each = rig->gateways; each < rig->gateways + rig->gateway_count;
-         each++) {
-        if (!rig->unicast || each->inside != stage || each->faults.off)
-            continue;
-
-        const dxs_flow *out = &dxs_switch_state_of(each->sw)->put_out;
-
-        if (out->until_ms != 0 && out->last_ms == time_of(each) &&
-            rig->insides[stage].lit_ms + DARK_MS < rig->now)
-            return true;
-    }
-    return false;
-}
-
 /* P9. A desk is asked at every millisecond of a long darkness, as a status would ask it. */
 static void check_verdict(struct history *history, struct gateway *desk, struct totals *totals)
 {
     struct rig *rig = &history->rig;
 
     for (int stage = DESK + 1; stage < rig->inside_count; stage++) {
-        if (is_mute_alone(rig, stage) || !is_expected_by(desk, stage) ||
-            gets_only_others_unicast(rig, stage))
+        if (is_mute_alone(rig, stage) || !is_expected_by(desk, stage))
             history->excused_ms[desk->number][stage] = rig->now;
 
         const uint64_t lit_ms = rig->insides[stage].lit_ms;
@@ -317,14 +299,18 @@ static void check_verdict(struct history *history, struct gateway *desk, struct 
     }
 }
 
-/* Until the first fault, no desk may find anything wrong with a member, and one is soon content. */
+/* Until the first fault, no desk may find anything wrong with a member, and each is soon content.
+ * A standby asks for no health, so it may learn a report later that a node has first spoken. */
 static void check_no_false_alarm(struct history *history)
 {
     struct rig *rig = &history->rig;
-    bool content = false;
+    bool content = true;
 
     for (struct gateway *desk = rig->gateways; desk->inside == DESK; desk++) {
-        content |= desk->judge.verdict == DXS_RIG_OK;
+        content &=
+            desk->judge.verdict == DXS_RIG_OK ||
+            (rig->unicast && dxs_switch_state_of(desk->sw)->standby &&
+             rig->now <= GREEN_MS + DXS_HEALTH_MS + 2 * ROUND_TRIPS_ALLOWED * history->slow_ms);
         for (int i = 0; i < rig->gateway_count; i++)
             if (desk->judge.known[i] && desk->judge.members[i].state < DXS_MEMBER_STARTING)
                 rig_fail(rig, "a member of a healthy rig was found at fault",

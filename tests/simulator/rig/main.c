@@ -100,6 +100,15 @@ static void far_gear_is_passed_on_at_each_takeover(void **state)
     assert_null(history_run(53059, false, &unused));
 }
 
+/* In this a desk restarts and draws one node's unicast, which it sends to the other stage too. */
+static void levels_for_another_node_light_no_stage(void **state)
+{
+    struct totals unused = {0};
+
+    (void)state;
+    assert_null(history_run(49323, false, &unused));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -109,6 +118,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_stall_is_not_taken_for_a_slow_link),
         cmocka_unit_test(far_gear_is_passed_on_at_each_takeover),
         cmocka_unit_test(old_levels_vouch_for_nobody),
+        cmocka_unit_test(levels_for_another_node_light_no_stage),
         cmocka_unit_test(a_desk_that_stands_by_vouches_for_nobody),
         cmocka_unit_test(a_standby_that_has_just_linked_vouches_for_nobody)};
 

@@ -65,6 +65,7 @@ static dxs_rig_severity judge_members(struct gateway *gateway)
         judge->members[i].may_read = is_full(&rig->gateways[i]) ? NULL : &rig->gateways[i].may_read;
     }
     judge->verdict = dxs_judge(judge->members, GATEWAYS_MAX, &us);
+    dxs_switch_vouch(gateway->sw, us.now, judge->verdict == DXS_RIG_OK);
     for (int i = 0; i < GATEWAYS_MAX; i++)
         if (judge->known[i] && judge->members[i].state != before[i])
             rig_note(rig, "      %d judges %d: %s", gateway->number, i,
