@@ -2,6 +2,9 @@
 
 enum { PASS_SIZE = WORD_LANES * DXS_CHACHA20_BLOCK };
 
+/* Only AVX-512 has the registers for two passes, and they make the longest stream. */
+enum { PASSES_TOGETHER = 2 * PASS_SIZE == DXS_VECTOR_STREAM_SIZE ? 2 : 1 };
+
 _Static_assert(DXS_VECTOR_STREAM_SIZE % PASS_SIZE == 0, "the last pass fits");
 
 HELPER void quarter_round(words x[16], size_t a, size_t b, size_t c, size_t d)
@@ -35,34 +38,57 @@ HELPER void transpose(words square[WORD_LANES])
     }
 }
 
-HELPER void make_pass(uint8_t stream[PASS_SIZE], const uint32_t state[16])
+/* Four quarter rounds: of the columns if `slant` is 0, and of the diagonals if it is 1. */
+HELPER void do_round(words x[][16], size_t passes, size_t slant)
 {
-    words x[16];
-
     DXS_UNROLLED
-    for (size_t i = 0; i < 16; i++)
-        x[i] = (words){0} + state[i];
-    x[DXS_CHACHA20_COUNTER] += (words){EACH_WORD(ITSELF)};
-    for (unsigned round = 0; round < 20; round += 2) {
-        quarter_round(x, 0, 4, 8, 12);
-        quarter_round(x, 1, 5, 9, 13);
-        quarter_round(x, 2, 6, 10, 14);
-        quarter_round(x, 3, 7, 11, 15);
-        quarter_round(x, 0, 5, 10, 15);
-        quarter_round(x, 1, 6, 11, 12);
-        quarter_round(x, 2, 7, 8, 13);
-        quarter_round(x, 3, 4, 9, 14);
+    for (size_t i = 0; i < 4; i++) {
+        DXS_UNROLLED
+        for (size_t pass = 0; pass < passes; pass++)
+            quarter_round(x[pass], i, 4 + (i + slant) % 4, 8 + (i + 2 * slant) % 4,
+                          12 + (i + 3 * slant) % 4);
     }
-    x[DXS_CHACHA20_COUNTER] += (words){EACH_WORD(ITSELF)};
-    DXS_UNROLLED
-    for (size_t i = 0; i < 16; i++)
-        x[i] += state[i];
+}
+
+HELPER words first_value(const uint32_t state[16], size_t pass, size_t i)
+{
+    const words blocks = (words){EACH_WORD(ITSELF)} + (uint32_t)(pass * WORD_LANES);
+
+    return (i == DXS_CHACHA20_COUNTER ? blocks : (words){0}) + state[i];
+}
+
+HELPER void store_pass(uint8_t stream[PASS_SIZE], words x[16])
+{
     DXS_UNROLLED
     for (size_t first = 0; first < 16; first += WORD_LANES) {
         transpose(x + first);
         DXS_UNROLLED
         for (size_t block = 0; block < WORD_LANES; block++)
             *(bytes *)(stream + block * DXS_CHACHA20_BLOCK + 4 * first) = (bytes)x[first + block];
+    }
+}
+
+/* Passes that are made together fill the time in which each step waits for the one before. */
+HELPER void make_passes(uint8_t *stream, const uint32_t state[16], size_t passes)
+{
+    words x[PASSES_TOGETHER][16];
+
+    DXS_UNROLLED
+    for (size_t i = 0; i < 16; i++) {
+        DXS_UNROLLED
+        for (size_t pass = 0; pass < passes; pass++)
+            x[pass][i] = first_value(state, pass, i);
+    }
+    for (unsigned round = 0; round < 20; round += 2) {
+        do_round(x, passes, 0);
+        do_round(x, passes, 1);
+    }
+    DXS_UNROLLED
+    for (size_t pass = 0; pass < passes; pass++) {
+        DXS_UNROLLED
+        for (size_t i = 0; i < 16; i++)
+            x[pass][i] += first_value(state, pass, i);
+        store_pass(stream + pass * PASS_SIZE, x[pass]);
     }
 }
 
@@ -73,8 +99,12 @@ KERNEL static void key_stream(uint8_t stream[DXS_VECTOR_STREAM_SIZE], size_t siz
 
     memcpy(state + 4, key, 32);
     memcpy(state + 13, nonce, 12);
+    if (PASSES_TOGETHER > 1 && size > PASS_SIZE) {
+        make_passes(stream, state, PASSES_TOGETHER);
+        return;
+    }
     for (size_t at = 0; at < size; at += PASS_SIZE) {
-        make_pass(stream + at, state);
+        make_passes(stream + at, state, 1);
         state[DXS_CHACHA20_COUNTER] += WORD_LANES;
     }
 }
