@@ -6,6 +6,7 @@
 #if defined(DMXSEAL_CRYPTO_SODIUM)
 #include <sodium.h>
 
+#include "base/bytes.h"
 #include "crypto/compiler.h"
 #include "crypto/vector/vector.h"
 
@@ -13,6 +14,14 @@
 enum { STACK_DEPTH = 5120, BLOCK_SIZE = 64 };
 
 bool dmxseal_crypto_init(void) { return sodium_init() >= 0; }
+
+/* Not sodium_stackzero(), whose three more pages of code a lone datagram would have to fetch. */
+DXS_OWN_FRAME static void wipe_stack(void)
+{
+    uint8_t below[STACK_DEPTH];
+
+    dmxseal_wipe(below, sizeof below);
+}
 
 /* NULL leaves the text to libsodium. */
 static const struct dxs_vector_cipher *cipher_for(size_t size, size_t associated_size)
@@ -44,7 +53,7 @@ DXS_OWN_FRAME static bool open_text(const struct dxs_vector_cipher *cipher, uint
 
     cipher->key_stream(stream, BLOCK_SIZE + size, nonce, key);
     cipher->authenticate(expected, text, size, associated, associated_size, stream);
-    if (crypto_verify_16(expected, tag) != 0)
+    if (!dxs_equal_secret(expected, tag, sizeof expected))
         return false;
     cipher->xor_into(text, stream + BLOCK_SIZE, size);
     return true;
@@ -61,7 +70,7 @@ void dmxseal_crypto_seal(uint8_t *text, size_t size, uint8_t tag[16], const uint
         return;
     }
     seal_text(cipher, text, size, tag, associated, associated_size, nonce, key);
-    sodium_stackzero(STACK_DEPTH);
+    wipe_stack();
 }
 
 bool dmxseal_crypto_open(uint8_t *text, size_t size, const uint8_t tag[16],
@@ -77,7 +86,7 @@ bool dmxseal_crypto_open(uint8_t *text, size_t size, const uint8_t tag[16],
     const bool genuine =
         open_text(cipher, text, size, tag, associated, associated_size, nonce, key);
 
-    sodium_stackzero(STACK_DEPTH);
+    wipe_stack();
     return genuine;
 }
 
