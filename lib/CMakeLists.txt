@@ -6,6 +6,9 @@ target_include_directories(dmxseal_objects PRIVATE ${PROJECT_SOURCE_DIR}/include
 set_target_properties(dmxseal_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(dmxseal_objects PRIVATE -ffunction-sections -fdata-sections)
+    if(DMXSEAL_HOST AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+        target_compile_options(dmxseal_objects PRIVATE -fno-plt) # One page fewer for a cold packet.
+    endif()
 endif()
 
 # Adds the chosen backend to dmxseal_objects and names what it links in crypto_libraries.

@@ -4,11 +4,12 @@ pkg_check_modules(host REQUIRED IMPORTED_TARGET GLOBAL libsodium libevent jansso
                   sqlite3)
 
 # Every function gets a section, so that the linker can put the frame path's together. gold and mold
-# cannot read the script, and a program without it is only a little slower.
+# cannot read the script, and a program without it is only a little slower. Calls that skip the PLT
+# spare a packet one more cold page.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT DMXSEAL_SANITIZE)
     include(CheckLinkerFlag)
     set(frame_path ${CMAKE_CURRENT_SOURCE_DIR}/platform/linux/frame_path.ld)
-    set(function_sections -ffunction-sections)
+    set(frame_path_options -ffunction-sections -fno-plt)
     check_linker_flag(C "-T${frame_path}" LINKER_READS_FRAME_PATH)
 endif()
 
@@ -37,7 +38,7 @@ function(layer folder)
     list(FILTER sources EXCLUDE REGEX "/main\\.c$")
     add_library(src_${folder} STATIC ${sources})
     target_link_libraries(src_${folder} PUBLIC ${ARGN})
-    target_compile_options(src_${folder} PRIVATE ${function_sections})
+    target_compile_options(src_${folder} PRIVATE ${frame_path_options})
     show_folder(src_${folder} ${folder})
 endfunction()
 

@@ -1,6 +1,8 @@
 #include "link/receive.h"
 
 #include "base/bytes.h"
+#include "base/prefetch.h"
+#include "link/link.h"
 #include "link/liveness.h"
 #include "link/profile.h"
 #include "link/receipt.h"
@@ -277,3 +279,14 @@ dmxseal_verdict dxs_data_receive(dmxseal_member *member, uint8_t *datagram, size
 }
 
 void dxs_member_leave_frames_unread(dmxseal_member *member) { member->frames_unread = true; }
+
+void dxs_member_prefetch(const dmxseal_member *member, int link)
+{
+    const struct dxs_link *of = dxs_link_at(member, (size_t)link);
+
+    DXS_PREFETCH_FIELDS(member->config, member->deadline);
+    DXS_PREFETCH_FIELDS(of->state, of->arrivals);
+    dxs_prefetch(of->sessions, sizeof of->sessions);
+    if (member->config.reorder)
+        dxs_prefetch(member->config.reorder, sizeof *member->config.reorder);
+}

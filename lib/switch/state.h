@@ -2,6 +2,7 @@
 #ifndef DXS_SWITCH_STATE_H
 #define DXS_SWITCH_STATE_H
 
+#include "base/prefetch.h"
 #include "switch/acl.h"
 #include "switch/hash.h"
 #include "switch/relay.h"
@@ -264,20 +265,6 @@ static inline void dxs_set_bit(uint8_t *bits, size_t index)
     bits[index / 8] |= (uint8_t)(1U << index % 8);
 }
 
-/* Asks for memory that will soon be needed. After a pause in the levels, none is in the cache. */
-static inline void dxs_prefetch(const void *memory, size_t size)
-{
-    enum { CACHE_LINE_SIZE = 64 };
-
-    for (size_t at = 0; at < size; at += CACHE_LINE_SIZE) {
-#ifdef __GNUC__
-        __builtin_prefetch((const uint8_t *)memory + at);
-#else
-        (void)memory;
-#endif
-    }
-}
-
 static inline bool dxs_peer_serves(const dxs_peer *peer)
 {
     return peer->up && !peer->quiet && !peer->standby && !peer->sibling;
@@ -358,6 +345,7 @@ void dxs_subscribers_update(dxs_switch *sw, size_t link);
 bool dxs_peer_takes(const dxs_peer *peer, const dxs_packet_info *info);
 /* Fills sw->route with the links that take these levels, and returns their number. */
 size_t dxs_subscribers_of(dxs_switch *sw, const dxs_packet_info *info);
+void dxs_subscribers_expect(const dxs_switch *sw, uint32_t key); /* Asks for their memory. */
 bool dxs_universes_cover(const dmxseal_universes *outer, const dmxseal_universes *embedded);
 uint32_t dxs_universes_count(const dmxseal_universes *set, dmxseal_protocol protocol);
 

@@ -54,7 +54,7 @@ void dxs_traffic_expect(const dxs_switch *sw, const dmxseal_levels *levels)
     if (number == 0)
         return;
     dxs_prefetch(&sw->traffic[number - 1], sizeof *sw->traffic);
-    dxs_prefetch(&sw->sources[number - 1], sizeof *sw->sources);
+    dxs_prefetch(&sw->sources[number - 1], offsetof(dxs_source_row, name));
     dxs_prefetch(sw->last_levels + (number - 1) * DMXSEAL_SLOTS_MAX, levels->slot_count);
 }
 

@@ -94,6 +94,12 @@ static size_t lowest_bit(uint64_t word)
     return shifts[(word & (0 - word)) * 0x03f79d71b4cb0a89U >> 58];
 }
 
+void dxs_subscribers_expect(const dxs_switch *sw, uint32_t key)
+{
+    dxs_prefetch(&sw->subscribers[key / 256], 1);
+    dxs_prefetch(&sw->subscribers[LOW_ROWS_AT + key % 256], 1);
+}
+
 size_t dxs_subscribers_of(dxs_switch *sw, const dxs_packet_info *info)
 {
     const uint32_t key = dxs_universe_key(info->levels.protocol, info->levels.universe);

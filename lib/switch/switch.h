@@ -190,6 +190,9 @@ void dxs_switch_revoke(dxs_switch *sw, const uint8_t device_id[DMXSEAL_ID_SIZE])
 dxs_switch_verdict dxs_switch_from_inside(dxs_switch *sw, uint64_t now,
                                           const dmxseal_packet *packet, dxs_route *route);
 
+/* After a pause, asks for the memory that levels to or from that link will need. */
+void dxs_switch_prefetch(const dxs_switch *sw, int link);
+
 /* Says that a packet from the inside will soon be given, which is then judged sooner. */
 void dxs_switch_expect(const dxs_switch *sw, const dmxseal_packet *packet);
 

@@ -27,6 +27,22 @@ void datapath_close(struct datapath *path)
     free(path->busy_links);
 }
 
+/* Between two refreshes of the levels, the processor's caches lose all that a frame touches. */
+static void start_work(struct datapath *path, uint64_t now)
+{
+    enum { PAUSE_MS = 2, ONE_UNIVERSE_SEALED = 768 };
+
+    path->core->now = now;
+    if (now - path->worked_ms >= PAUSE_MS) {
+        prefetch(&path->bound_for[path->last_link], 1);
+        prefetch(path->busy_links, 1);
+        dxs_member_prefetch(path->core->member, path->last_link);
+        dxs_switch_prefetch(path->core->sw, path->last_link);
+        prefetch(udp_reserve(path->ports->outside->socket, 0), ONE_UNIVERSE_SEALED);
+    }
+    path->worked_ms = now;
+}
+
 /* Returns how many links get anything. */
 static size_t sort_by_link(struct datapath *path, const dmxseal_packet *packets, size_t count)
 {
@@ -57,7 +73,7 @@ void datapath_from_inside(void *context, uint64_t now, dmxseal_packet *packets, 
 {
     struct datapath *path = context;
 
-    path->core->now = now;
+    start_work(path, now);
     path->origin = ORIGIN_INSIDE;
 
     const size_t busy = sort_by_link(path, packets, count);
@@ -70,6 +86,7 @@ void datapath_from_inside(void *context, uint64_t now, dmxseal_packet *packets, 
         for (uint64_t bits = path->bound_for[link]; bits; bits &= bits - 1)
             share[shared++] = packets[__builtin_ctzll(bits)];
         path->bound_for[link] = 0;
+        path->last_link = link;
         pacing_send(&path->pacing, link, ORIGIN_INSIDE, share, shared);
     }
     udp_flush(path->ports->outside->socket);
@@ -125,7 +142,7 @@ void datapath_from_outside(void *context, uint64_t now, const dmxseal_address *f
 {
     struct datapath *path = context;
 
-    path->core->now = now;
+    start_work(path, now);
     if (core_receive(path->core, from, datagram, size) == DMXSEAL_OK && dxs_is_seek(datagram))
         health_note_seek(path->health, from);
 }
@@ -137,7 +154,7 @@ void datapath_from_link(void *context, int link, const dmxseal_packet *packet)
     const bool lasting = udp_holds(path->ports->outside->socket, packet->frame);
     dmxseal_packet out;
 
-    path->origin = link;
+    path->origin = path->last_link = link;
     if (dxs_switch_from_link(path->core->sw, path->core->now, link, packet, &out) == DXS_PASS)
         path->ports->inside->put(path->ports->inside, &out, lasting && out.frame == packet->frame);
     if (!lasting)

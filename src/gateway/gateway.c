@@ -28,8 +28,15 @@ enum { PERIODIC_MS = DXS_WATCH_TICK_MS };
 
 struct gateway {
     struct datapath datapath; /* First, so that one context serves its callbacks and ours. */
+    /* What every turn of the loop reads lies together, up to the first fields of `ports`. */
+    struct service service;
+    struct event *deadline;
+    uint64_t started_ms, deadline_ms; /* The second is what `deadline` is set for, or 0. */
+    uint64_t keys_due_ms;
+    struct invitations invitations;
     struct core core;
     struct ports ports;
+
     struct links links;
     struct guests guests;
     struct refusals refusals;
@@ -37,7 +44,6 @@ struct gateway {
     struct revoking revoking;
     struct membership *membership;
     struct roster *roster;
-    struct invitations invitations;
     struct keys keys;
     struct updates updates;
     struct reload reload;
@@ -50,11 +56,6 @@ struct gateway {
     struct judgement judgement;
     struct verdict verdict;
     struct traffic_log traffic_log;
-
-    struct service service;
-    struct event *deadline;
-    uint64_t started_ms, deadline_ms; /* The second is what `deadline` is set for, or 0. */
-    uint64_t keys_due_ms;
 };
 
 _Static_assert(offsetof(struct gateway, datapath) == 0,

@@ -35,7 +35,7 @@ endif()
 add_library(src_platform STATIC ${sources})
 target_link_libraries(src_platform PUBLIC src_common Threads::Threads)
 target_include_directories(src_platform PUBLIC ${DMXSEAL_PLATFORM}) # For platform/advice.h.
-target_compile_options(src_platform PRIVATE ${function_sections})
+target_compile_options(src_platform PRIVATE ${frame_path_options})
 show_folder(src_platform platform)
 
 if(WIN32)

@@ -24,7 +24,6 @@ enum {
     RING_SIZE = SLOT_SIZE * SLOT_COUNT,
     RING_BLOCK_SIZE = 64 * 1024,
     SLOT_USUALLY_USED = 768,
-    CACHE_LINE_SIZE = 64,
     LARGE_MAX = 65536 + 256
 };
 
@@ -154,13 +153,6 @@ static void let_burst_gather(struct capture *self)
         nanosleep(&(struct timespec){.tv_nsec = GATHER_NS}, NULL);
 }
 
-/* Another core has just written the slot, so none of it is in this one's cache. */
-static void prefetch(const struct tpacket2_hdr *slot)
-{
-    for (size_t at = 0; at < SLOT_USUALLY_USED; at += CACHE_LINE_SIZE)
-        __builtin_prefetch((const uint8_t *)slot + at);
-}
-
 static void on_readable(void *context)
 {
     struct capture *self = context;
@@ -173,8 +165,8 @@ static void on_readable(void *context)
     self->wall_ns = clock_wall_ns();
     for (; taken < RAWPORT_BATCH * RAWPORT_BATCHES_PER_TURN && is_filled(self, self->next);
          taken++) {
-        if (taken > 0)
-            prefetch(slot_at(self, self->next + 2));
+        if (taken > 0) /* Another core has just written the slot, so this one's cache lacks it. */
+            prefetch(slot_at(self, self->next + 2), SLOT_USUALLY_USED);
         take(self, slot_at(self, self->next));
         self->next++;
         self->held++;

@@ -2,8 +2,8 @@
 #ifndef PLATFORM_LINUX_FRAME_PATH_H
 #define PLATFORM_LINUX_FRAME_PATH_H
 
-/* After a pause, asks for all that code at once, which is quicker than missing it line by line.
- * Only the loop's thread may call it. */
+/* After a pause, asks at once for all that code and for its stack, which is quicker than missing
+ * them line by line. Only the loop's thread may call it. */
 void frame_path_fetch(void);
 
 #endif

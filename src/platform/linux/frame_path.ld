@@ -18,6 +18,7 @@ SECTIONS {
         *(.text.udp_flush .text.net_address_* .text.net_close)
 
         /* Both ways. */
+        *(.text.start_work .text.*_prefetch .text.dxs_subscribers_expect)
         *(.text.dxs_classify .text.dxs_ethernet_layers* .text.dxs_layers_* .text.read_lighting*)
         *(.text.dxs_sacn_kind_of .text.dmxseal_levels_parse .text.dmxseal_ip_* .text.hash_frame*)
         *(.text.dxs_stations_learn .text.dxs_cids_learn .text.dxs_cids_note .text.dxs_policy_*)
@@ -46,9 +47,12 @@ SECTIONS {
         *(.text.datapath_flush .text.dxs_switch_count_traffic .text.dxs_traffic_note)
         *(.text.dxs_sources_note .text.service_run .text.end_turn .text.datapath_end_turn)
         *(.text.dxs_switch_state_of .text.loop_ran_one_callback .text.dmxseal_member_backlog)
-        *(.text.core_deadline .text.dmxseal_member_deadline .text.dxs_switch_deadline)
+        *(.text.core_deadline .text.dmxseal_member_deadline .text.dxs_switch_deadline .text.inside_deadline)
         *(.text.dxs_failover_deadline .text.dxs_relay_deadline .text.datapath_follow_groups)
         *(.text.priority_share_processor)
+
+        /* The constants of the cipher. */
+        *avx512.c.o(.rodata.cst*) *avx2.c.o(.rodata.cst*) *neon.c.o(.rodata.cst*)
 
         frame_path_end = .;
     }
