@@ -13,7 +13,7 @@ struct datapath {
     struct ports *ports;
     struct health *health; /* Set it before the first datagram. */
     struct pacing pacing;
-    int origin; /* Of the packet that the switch is judging, in case it relays that. */
+    int origin;    /* Of the packet that the switch is judging, in case it relays that. */
     int last_link; /* That a packet went to or came from. */
     uint64_t worked_ms;
     /* While a batch is sorted: for each link, a bit for each packet; and the links with any. */

@@ -19,7 +19,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 link_libraries(PkgConfig::sodium)
 
-add_library(backend STATIC)
+add_library(backend STATIC ${root}/lib/base/bytes.c)
 dmxseal_add_crypto(backend sodium)
 
 # Each has a sodium.c of its own, which uses no wider vectors than that.
