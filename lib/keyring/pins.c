@@ -159,11 +159,16 @@ void dxs_issuer_pin_invited(dxs_issuer *issuer, const dmxseal_rights *rights,
 }
 
 /* A gateway may run with another state folder than it joined with. But a key that is waiting is for
- * the identity that joined. */
-static void pin_first_link(struct dxs_pin *pin, const struct dxs_pin_link *link)
+ * the identity that joined. Another may be a thief's, so it is as new as its link, and a former
+ * show key does not vouch for it. */
+static void pin_first_link(const dxs_issuer *issuer, struct dxs_pin *pin,
+                           const struct dxs_pin_link *link)
 {
-    if (!pin->wants_rights && pin->from_owner.size == 0)
+    if (!pin->wants_rights && pin->from_owner.size == 0 && dxs_same_id(link->show, pin->show) &&
+        memcmp(pin->identity, link->identity, DXS_PUBLIC_SIZE) != 0) {
         memcpy(pin->identity, link->identity, DXS_PUBLIC_SIZE);
+        pin->first_seen_s = issuer->wall_s;
+    }
     pin->invited = false;
 }
 
@@ -212,7 +217,7 @@ void dxs_pin_judge(dxs_issuer *issuer, int number)
     if (!pin->pinned)
         pin_first(issuer, pin, number, &rights);
     else if (pin->invited)
-        pin_first_link(pin, link);
+        pin_first_link(issuer, pin, link);
 
     const bool genuine = dxs_link_is_pinned(link);
     const bool changed = !genuine || !rights_are_expected(issuer, link, &rights);

@@ -322,6 +322,46 @@ static void an_invited_device_may_show_another_identity_only_at_its_first_link(v
     assert_memory_equal(keyed_pin(desk, first)->identity, identity_of(first), DXS_PUBLIC_SIZE);
 }
 
+/* `rotate --since` goes by that time, so a thief must not inherit the time of the joining. */
+static void another_identity_than_joined_is_first_seen_at_its_link(void **state)
+{
+    struct keyed *late = keyed_add_device(&rig);
+    dmxseal_rights rights = {.size = sizeof rights};
+
+    (void)state;
+    assert_true(dmxseal_key_rights(&late->given, &rights));
+    dxs_issuer_pin_invited(desk->issuer, &rights, identity_of(other));
+    desk->issuer->wall_s += 3600;
+    keyed_run(&rig, 1500);
+    assert_memory_equal(keyed_pin(desk, late)->identity, identity_of(late), DXS_PUBLIC_SIZE);
+    assert_int_equal(keyed_pin(desk, late)->first_seen_s, desk->issuer->wall_s);
+}
+
+static void the_former_show_key_cannot_take_the_pin_of_a_device_invited_since(void **state)
+{
+    dmxseal_rights rights = {.size = sizeof rights};
+    dmxseal_key forged;
+
+    (void)state;
+    thief->disk_fails = true; /* So the desk waits for it, and keeps the former key. */
+    keyed_rotate(desk, false, 0);
+    keyed_run(&rig, 500);
+    assert_true(keyed_has_show(desk, &rig.show));
+    assert_true(dmxseal_key_rights(&node->given, &rights));
+    rights.id[0] ^= 1;
+    dxs_issuer_pin_invited(desk->issuer, &rights, identity_of(other));
+    assert_true(dmxseal_key_issue_rights(&forged, &old_show, &rights));
+
+    struct keyed *posing = keyed_add(&rig, &forged);
+
+    keyed_run(&rig, 1500);
+    keyed_order_rights(desk, posing, 9);
+    keyed_run(&rig, 1500);
+    assert_memory_equal(keyed_pin(desk, posing)->identity, identity_of(other), DXS_PUBLIC_SIZE);
+    assert_true(keyed_pin(desk, posing)->changed);
+    assert_false(keyed_has_show(posing, &rig.show));
+}
+
 static void an_identity_is_pinned_only_with_a_proof_made_on_that_session(void **state)
 {
     struct keyed *posing = keyed_add(&rig, &old_show);
@@ -574,6 +614,8 @@ int main(void)
         TEST(another_identity_under_a_devices_id_gets_nothing),
         TEST(a_key_that_waits_for_an_invited_device_goes_to_no_other_identity),
         TEST(an_invited_device_may_show_another_identity_only_at_its_first_link),
+        TEST(another_identity_than_joined_is_first_seen_at_its_link),
+        TEST(the_former_show_key_cannot_take_the_pin_of_a_device_invited_since),
         TEST(an_identity_is_pinned_only_with_a_proof_made_on_that_session),
         TEST(a_session_that_takes_over_a_devices_link_must_prove_the_identity_again),
         TEST(a_device_can_order_nothing),
