@@ -10,6 +10,9 @@ const char *folder_default_state(void);
 /* The same, for a gateway that runs as a service or as root. */
 const char *folder_service_state(void);
 
+/* Whether it is as the installer made it, which a user who may not read it can tell too. */
+bool folder_is_unused(const char *path);
+
 /* The config file of the gateway that runs as a service. */
 const char *folder_service_config(void);
 

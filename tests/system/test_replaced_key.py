@@ -1,4 +1,5 @@
 """No command makes a key or a node's file of a show key that `rotate` has replaced."""
+import os
 import shutil
 
 from harness.gateway import PROGRAM
@@ -65,3 +66,12 @@ def test_another_user_is_told_to_use_sudo(lab):
     released = run("issue", "--key", home / "ownerless.key", *NODE, home / "a.key")
     assert released.returncode == 0 and "cannot tell" in released.stderr
     assert run(*commands[0], desk=None).returncode == 0
+
+    packaged = lab.path("packaged")  # As the Debian package leaves it.
+    packaged.mkdir(mode=0o700)
+    os.utime(packaged, (0, 0))
+    fresh = run("issue", "--key", home / "old.key", *NODE, home / "b.key", desk=packaged)
+    assert (fresh.returncode, fresh.stderr) == (0, "")
+    shutil.copy(show.desk.state / "keyring", packaged)
+    used = run("issue", "--key", home / "old.key", *NODE, home / "c.key", desk=packaged)
+    assert used.returncode == 1 and "sudo" in used.stderr

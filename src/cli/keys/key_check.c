@@ -44,7 +44,8 @@ static bool is_current_in(const dmxseal_key *key, const char *path, const char *
     struct file_content keyring;
 
     if (!keyring_file_read(state, &keyring, problem))
-        return keyring_file_is_replaceable(problem) || may_go_unchecked(key, path, problem);
+        return keyring_file_is_replaceable(problem) || folder_is_unused(state) ||
+               may_go_unchecked(key, path, problem);
     dmxseal_key_show_id(key, show);
 
     const bool left = dxs_keyring_stored_has_left((const uint8_t *)keyring.bytes, show, present);

@@ -31,6 +31,14 @@ const char *folder_default_state(void)
     return path;
 }
 
+/* The Debian package dates its empty folder 1970, and any new file there changes that. */
+bool folder_is_unused(const char *path)
+{
+    struct stat folder;
+
+    return stat(path, &folder) == 0 && folder.st_mtime == 0;
+}
+
 const char *folder_service_config(void) { return ADVICE_SERVICE_CONFIG; }
 
 bool folder_make(const char *path, struct problem *problem)

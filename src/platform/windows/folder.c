@@ -53,6 +53,13 @@ const char *folder_service_state(void)
     return service_is_installed() ? folder_of_service("dmxseal\\state") : folder_default_state();
 }
 
+/* Only a gateway makes its state folder. */
+bool folder_is_unused(const char *path)
+{
+    (void)path;
+    return false;
+}
+
 static HANDLE open_folder(const char *path, DWORD access)
 {
     return file_open(path, access, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
