@@ -6,9 +6,9 @@
 #if defined(DMXSEAL_CRYPTO_SODIUM)
 #include <sodium.h>
 
-#include "base/bytes.h"
 #include "crypto/compiler.h"
 #include "crypto/vector/vector.h"
+#include "dmxseal/base.h"
 
 /* The depth holds the key stream, Poly1305's copy of the message, and what is spilled. */
 enum { STACK_DEPTH = 5120, BLOCK_SIZE = 64 };
@@ -53,7 +53,7 @@ DXS_OWN_FRAME static bool open_text(const struct dxs_vector_cipher *cipher, uint
 
     cipher->key_stream(stream, BLOCK_SIZE + size, nonce, key);
     cipher->authenticate(expected, text, size, associated, associated_size, stream);
-    if (!dxs_equal_secret(expected, tag, sizeof expected))
+    if (crypto_verify_16(expected, tag) != 0)
         return false;
     cipher->xor_into(text, stream + BLOCK_SIZE, size);
     return true;

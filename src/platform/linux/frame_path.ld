@@ -24,7 +24,7 @@ SECTIONS {
         *(.text.dxs_stations_learn .text.dxs_cids_learn .text.dxs_cids_note .text.dxs_policy_*)
         *(.text.judge_head .text.dxs_sync_note_trusted .text.dmxseal_universes_contain)
         *(.text.dxs_flow_note .text.count_levels .text.dxs_traffic_expect)
-        *(.text.key_stream .text.authenticate .text.xor_into .text.wipe_stack .text.dmxseal_wipe .text.dxs_equal_secret)
+        *(.text.key_stream .text.authenticate .text.xor_into .text.wipe_stack .text.dmxseal_wipe)
 
         /* From the links to the inside. */
         *udp_receive.c.o(.text.on_readable .text.udp_receive .text.udp_next .text.udp_holds)
