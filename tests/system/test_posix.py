@@ -7,7 +7,9 @@ import pytest
 
 from harness import BUILD, ROOT, packets
 from harness.pc import LINUX, PC, End, Pair
+from harness.show import NODE
 from harness.traffic import raw_socket
+from test_udp_send import EVERYONE, GROUP, INSIDE_BROADCAST, Rig
 
 POSIX = [BUILD / "dmxseal-posix"]
 
@@ -43,6 +45,18 @@ def test_a_desk_finds_its_stage_and_seals_only_what_is_fresh_and_its_own(lab):
     pair.desk.wait_for_alarm("unnamed_sender")
     pair.wait_for_light()
     assert not {stale, forged} & set(pair.node.received())
+
+
+@pytest.mark.parametrize("to", [EVERYONE, INSIDE_BROADCAST, NODE, GROUP])
+def test_plain_levels_do_not_follow_the_default_route_to_the_outside(lab, to):
+    """As on the BSDs, a socket cannot be told which interface to use, except for a group."""
+    rig = Rig(lab, udp_send=to)
+    rig.stage.program = POSIX
+    rig.start().assert_lights(rig.node)
+    rig.assert_nothing_left_in_the_clear()
+    rig.pc.ip("link del in0")
+    rig.stage.wait_for(lambda status: status["verdict"]["severity"] == "fault", "a fault")
+    rig.assert_nothing_left_in_the_clear()
 
 
 @pytest.mark.long

@@ -19,7 +19,7 @@ class Rig(Show):
         self.pc = self.stage.host
         self.stage.options.update(inside=None, peer=DESK_OUTSIDE, **stage_options)
         self.pc.add_address("10.0.0.9/8", "in0")
-        self.pc.ip("route add default dev out0")
+        self.pc.ip(f"route add default via {DESK_OUTSIDE}")
         self.leaving = Tap(self.pc, "out0", outgoing=True)
 
     def assert_lights(self, host, interface="eth0"):

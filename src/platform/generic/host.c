@@ -5,6 +5,7 @@
 /* Sockets name an interface by its address, and the thread that carries frames must not wait to
  * ask. Each entry has an index above an IPv4 address, and the first that is zero ends the list. */
 static _Atomic uint64_t last_seen[HOST_ADDRESSES_MAX + 1];
+static _Atomic uint64_t last_broadcasts[HOST_ADDRESSES_MAX + 1];
 
 static uint32_t ipv4_of(const uint8_t ip[16])
 {
@@ -14,15 +15,25 @@ static uint32_t ipv4_of(const uint8_t ip[16])
     return address;
 }
 
-uint32_t host_last_ipv4(int interface)
+static uint32_t broadcast_of(const dmxseal_subnet *network)
+{
+    const uint64_t hosts = UINT64_C(0xffffffff) >> (network->bits - DMXSEAL_IPV4_PREFIX_BITS);
+
+    return ipv4_of(network->ip) | htonl((uint32_t)hosts);
+}
+
+static uint32_t first_on(const _Atomic uint64_t *list, int interface)
 {
     uint64_t entry;
 
-    for (size_t i = 0; (entry = last_seen[i]) != 0; i++)
+    for (size_t i = 0; (entry = list[i]) != 0; i++)
         if (entry >> 32 == (uint64_t)interface)
             break;
     return (uint32_t)entry;
 }
+
+uint32_t host_last_ipv4(int interface) { return first_on(last_seen, interface); }
+uint32_t host_last_broadcast(int interface) { return first_on(last_broadcasts, interface); }
 
 int host_last_holder(const uint8_t ip[16])
 {
@@ -68,10 +79,13 @@ bool host_look_up(struct host *host)
     for (size_t i = 0; i < host->interface_count; i++)
         host->interfaces[i].segment = host->interfaces[i].index;
     for (const struct host_address *one = host->addresses;
-         one < host->addresses + host->address_count; one++)
-        if (dmxseal_ip_is_v4(one->own.ip))
-            last_seen[count++] = (uint64_t)one->interface << 32 | ipv4_of(one->own.ip);
-    last_seen[count] = 0;
+         one < host->addresses + host->address_count; one++) {
+        if (!dmxseal_ip_is_v4(one->own.ip))
+            continue;
+        last_broadcasts[count] = (uint64_t)one->interface << 32 | broadcast_of(&one->network);
+        last_seen[count++] = (uint64_t)one->interface << 32 | ipv4_of(one->own.ip);
+    }
+    last_seen[count] = last_broadcasts[count] = 0;
     return true;
 }
 

@@ -16,9 +16,9 @@ extern const bool net_binds_groups;
 
 void net_forbid_fragments(evutil_socket_t socket, int family);
 
-/* Sends unicast and broadcasts out of that interface, or any for 0, if the system lets us choose.
- */
-void net_send_by(evutil_socket_t socket, int family, int interface);
+/* Sends unicast and broadcasts out of that interface, or any for 0. Returns false if the system
+ * does not let us choose, or has no such interface. */
+bool net_send_by(evutil_socket_t socket, int family, int interface);
 
 /* Has net_receive() find out `to`, `interface` and `ttl`. */
 bool net_ask_arrival(evutil_socket_t socket, int family);
@@ -42,6 +42,9 @@ void host_add_address(struct host *host, struct interface *interface,
 
 /* An IPv4 address that the interface had at the last host_look_up(), in network order, or 0. */
 uint32_t host_last_ipv4(int interface);
+
+/* The broadcast address of that address's network, or 0. */
+uint32_t host_last_broadcast(int interface);
 
 /* The interface that had this IPv4 address then, or 0. */
 int host_last_holder(const uint8_t ip[16]);

@@ -24,6 +24,7 @@ struct udp_socket {
     dmxseal_address address; /* With the port that it got. */
     struct udp_counts counts;
     uint64_t steered[UDP_FAMILIES]; /* The interface that it is set to send by, and its address. */
+    bool left_to_routes[UDP_FAMILIES]; /* The system would not be set so, except for groups. */
     bool sends_to_groups;
     struct udp_socket *next; /* Of all that are open. */
 

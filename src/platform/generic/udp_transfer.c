@@ -145,11 +145,27 @@ static void steer(struct udp_socket *socket, size_t family, int interface)
     if (socket->steered[family] == wanted)
         return;
     socket->steered[family] = wanted;
-    net_send_by(descriptor, udp_domain(family), interface);
+    socket->left_to_routes[family] = !net_send_by(descriptor, udp_domain(family), interface);
     if (family == UDP_V6)
         net_set_option(descriptor, IPPROTO_IPV6, IPV6_MULTICAST_IF, interface);
     else if (!net_set_option(descriptor, IPPROTO_IP, IP_MULTICAST_IF, (int)name))
         socket->steered[family] = UINT64_MAX;
+}
+
+/* Plain levels must never leave by some other interface. Where only the routing table chooses, it
+ * is asked each time, since a route may go before we hear of it. No route picks an interface for
+ * 255.255.255.255, so the broadcast address of the interface's network takes its place. */
+static bool keep_to(const struct udp_socket *socket, int interface, dmxseal_address *to)
+{
+    const size_t family = udp_family_of(to);
+
+    if (udp_is_group(to->ip))
+        return socket->steered[family] != UINT64_MAX;
+    if (!socket->left_to_routes[family] || family != UDP_V4 || !interface || socket->config.tunnel)
+        return true;
+    if (load_be32(to->ip + DMXSEAL_IPV4_AT) == UINT32_MAX)
+        store_be32(to->ip + DMXSEAL_IPV4_AT, ntohl(host_last_broadcast(interface)));
+    return load_be32(to->ip + DMXSEAL_IPV4_AT) != 0 && udp_route_interface(to) == interface;
 }
 
 /* 169.254/16 is never behind a router (RFC 3927, 2.6.2), whatever the default route says. */
@@ -165,17 +181,20 @@ static bool transmit(struct udp_socket *socket, const dmxseal_address *to, int i
                      const uint8_t *bytes, size_t size)
 {
     const size_t family = udp_family_of(to);
+    dmxseal_address target = *to;
     union net_address address;
-    const socklen_t address_size = net_address_to_socket(&address, to, udp_domain(family));
 
     errno = EAFNOSUPPORT;
     if (socket->descriptors[family] < 0)
         return false;
     steer(socket, family, interface);
-    /* Plain levels must never leave by some other interface. */
-    errno = ENODEV;
-    if (socket->steered[family] == UINT64_MAX && udp_is_group(to->ip))
+    if (!keep_to(socket, interface, &target)) {
+        errno = ENETUNREACH;
         return false;
+    }
+
+    const socklen_t address_size = net_address_to_socket(&address, &target, udp_domain(family));
+
     if (family == UDP_V6 && (host_is_link_local(to->ip) || udp_is_group(to->ip)))
         address.v6.sin6_scope_id = (uint32_t)interface;
     socket->sends_to_groups |= udp_is_group(to->ip);

@@ -68,13 +68,14 @@ void net_forbid_fragments(evutil_socket_t socket, int family)
 #endif
 }
 
-void net_send_by(evutil_socket_t socket, int family, int interface)
+bool net_send_by(evutil_socket_t socket, int family, int interface)
 {
 #ifdef IP_BOUND_IF
-    net_set_option(socket, family == AF_INET ? IPPROTO_IP : IPPROTO_IPV6,
-                   family == AF_INET ? IP_BOUND_IF : IPV6_BOUND_IF, interface);
+    return net_set_option(socket, family == AF_INET ? IPPROTO_IP : IPPROTO_IPV6,
+                          family == AF_INET ? IP_BOUND_IF : IPV6_BOUND_IF, interface);
 #else
     (void)socket, (void)family, (void)interface;
+    return false;
 #endif
 }
 

@@ -87,12 +87,11 @@ void net_forbid_fragments(evutil_socket_t socket, int family)
 }
 
 /* IPv4 takes the index in network order, and IPv6 in the machine's. */
-void net_send_by(evutil_socket_t socket, int family, int interface)
+bool net_send_by(evutil_socket_t socket, int family, int interface)
 {
     if (family == AF_INET)
-        net_set_option(socket, IPPROTO_IP, IP_UNICAST_IF, (int)htonl((u_long)interface));
-    else
-        net_set_option(socket, IPPROTO_IPV6, IPV6_UNICAST_IF, interface);
+        return net_set_option(socket, IPPROTO_IP, IP_UNICAST_IF, (int)htonl((u_long)interface));
+    return net_set_option(socket, IPPROTO_IPV6, IPV6_UNICAST_IF, interface);
 }
 
 /* Here it is the receiver that says whether it hears the groups that this machine sends to. */
