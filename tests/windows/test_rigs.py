@@ -6,6 +6,10 @@ import pytest
 from harness import packets
 from harness.gateway import flags
 from harness.pc import LINUX, Pair
+from harness.traffic import Tap
+from harness.waiting import until
+from test_udp_send import EVERYONE, GROUP, INSIDE_BROADCAST, Rig
+from wine import Windows
 
 both_ways = pytest.mark.parametrize("pc_is_desk", [True, False], ids=["desk", "stage"])
 
@@ -64,6 +68,18 @@ def test_the_manuals_command_the_page_and_doctor(lab, windows):
 
 def test_a_console_on_the_pc_finds_a_node_and_hears_no_echo(lab, windows):
     Pair(lab, windows.host, windows.end).find_node_and_play_artnet()
+
+
+def test_plain_levels_do_not_follow_the_default_route_to_the_outside(lab, template):
+    rig = Rig(lab, udp_send=[EVERYONE, INSIDE_BROADCAST, GROUP])
+    rig.stage = Windows(rig.pc, template).boot().end(rig.pc, **rig.stage.options)
+    inside = Tap(rig.node)
+    rig.start().assert_lights(rig.node)
+    until(lambda: {udp.destination for udp in inside.datagrams(packets.SACN_PORT)}
+          == {EVERYONE, INSIDE_BROADCAST, GROUP}, "levels for each address")
+    rig.pc.ip("link del in0")
+    rig.stage.wait_for_alarm("inside_down")
+    rig.assert_nothing_left_in_the_clear()
 
 
 def test_send_reaches_watch(windows):
