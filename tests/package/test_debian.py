@@ -73,11 +73,14 @@ class Rig(Show):
         self.guest.run(f"export SUDO_EDITOR='cp /root/manual.conf'\n{service.strip()} || true")
 
     def restart_with(self, **options):
-        """Runs the service with the show key, so that whatever it seals reaches the console."""
+        """Runs the service with the show key, so that whatever it seals reaches the console.
+
+        That makes the guest another member, which would miss the device that it was."""
         lines = [f"{name} = {value}\n" for name, value in {"key": "show.key", **options}.items()]
         self.guest.put("/etc/dmxseal/show.key", self.key.read_bytes())
         self.guest.run("cat >/etc/dmxseal/gateway.conf; systemctl restart dmxseal",
                        "".join(lines).encode())
+        self.desk.command("retire", "stage")
 
     def status(self):
         return json.loads(self.guest.run("dmxseal status --json", check=False))
@@ -266,6 +269,8 @@ def test_a_link_local_device_links_to_a_full_member_with_no_default_route(rig):
         device.start().wait_for(lambda _: "pi" in device.links(), "a link to the guest")
     finally:
         device.stop()
+    until(lambda: rig.desk.command("retire", "truss", check=False).returncode == 0,
+          "the desk to retire the device, which the guest would miss")
 
 
 def test_the_service_starts_and_lights_when_the_disk_has_become_read_only(rig):
