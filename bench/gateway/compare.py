@@ -26,7 +26,7 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
     parser.add_argument("--measure", nargs="+", choices=measurements, default=measurements)
     parser.add_argument("--rounds", type=int, choices=range(1, 16), metavar="1-15",
-                        help="of each comparison; the default is 3 to 25")
+                        help="of each comparison; the default is 3 to 100")
     return parser.parse_args()
 
 

@@ -17,7 +17,7 @@ TARGETS = {"cpu_per_packet": ("cpu_us", "at most", 0.45),
 
 def lone(chain: Chain) -> Figures:
     """Many short trials, since this figure drifts by a tenth within seconds."""
-    trial = chain.play(1, SECONDS / 3)
+    trial = chain.play(1, seconds=0.2)
     return {"lone_p50_us": trial.p50_us, "lone_p99_us": trial.p99_us, "lone_lost": trial.lost}
 
 
@@ -45,7 +45,7 @@ def capacity(chain: Chain) -> Figures:
 
 # Each with its number of rounds.
 MEASUREMENTS: dict[str, tuple[Callable[[Chain], Figures], int]] = {
-    "lone": (lone, 25), "burst": (burst, 7), "capacity": (capacity, 3)}
+    "lone": (lone, 100), "burst": (burst, 7), "capacity": (capacity, 3)}
 
 
 def take_turns(chains: dict[str, Chain], measurements: list[str],
