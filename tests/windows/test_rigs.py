@@ -8,6 +8,7 @@ from harness.gateway import flags
 from harness.pc import LINUX, Pair
 from harness.traffic import Tap
 from harness.waiting import until
+from test_posix import assert_two_gateways_seal_only_the_consoles_multicast
 from test_udp_send import EVERYONE, GROUP, INSIDE_BROADCAST, Rig
 from wine import Windows
 
@@ -80,6 +81,10 @@ def test_plain_levels_do_not_follow_the_default_route_to_the_outside(lab, templa
     rig.pc.ip("link del in0")
     rig.stage.wait_for_alarm("inside_down")
     rig.assert_nothing_left_in_the_clear()
+
+
+def test_two_gateways_on_one_pc_do_not_seal_each_others_multicast(windows):
+    assert_two_gateways_seal_only_the_consoles_multicast(windows.host, windows.end)
 
 
 def test_send_reaches_watch(windows):

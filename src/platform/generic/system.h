@@ -23,8 +23,14 @@ bool net_send_by(evutil_socket_t socket, int family, int interface);
 /* Has net_receive() find out `to`, `interface` and `ttl`. */
 bool net_ask_arrival(evutil_socket_t socket, int family);
 
+/* Lets other programs on this machine know what a socket on that port sends to IPv4's groups, if
+ * the system has a way. Give the result, which may be NULL, to net_unmark() as the socket closes.
+ */
+struct net_mark *net_mark_groups(evutil_socket_t socket, uint16_t port);
+void net_unmark(struct net_mark *mark);
+
 /* Reads a datagram into `bytes`, which has `size` bytes of room. It sets `size`, `truncated`,
- * `from`, `to` and `interface`. Returns false if none waits. */
+ * `from`, `to` and `interface`, and `marked` for that mark. Returns false if none waits. */
 bool net_receive(evutil_socket_t socket, struct udp_datagram *datagram, int *ttl);
 
 /* Returns whether one of the sockets, of which any may be -1, is ready within that time. */

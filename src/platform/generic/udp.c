@@ -77,6 +77,7 @@ void udp_close(struct udp_socket *socket)
         loop_cancel(&socket->on_readable[family]);
         net_close(&socket->descriptors[family]);
     }
+    net_unmark(socket->mark);
     free(socket->buffers);
     free(socket);
 }
@@ -84,7 +85,7 @@ void udp_close(struct udp_socket *socket)
 bool udp_marks_groups_from(uint16_t port)
 {
     for (const struct udp_socket *one = all_sockets; one; one = one->next)
-        if (one->sends_to_groups && one->config.marking && one->address.port == port)
+        if (one->marks_groups && one->address.port == port)
             return true;
     return false;
 }

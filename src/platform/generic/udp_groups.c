@@ -9,6 +9,7 @@ struct joined {
     struct joined *next;
     int interface;
     uint32_t by;
+    bool failed; /* In this change. */
     uint8_t groups[UDP_GROUP_SET_SIZE];
 };
 
@@ -89,30 +90,53 @@ struct udp_group_set *udp_group_set_open(struct udp_socket *socket, const dmxsea
     return set;
 }
 
-/* `wanted` is NULL for none. After a failure it only leaves, since the socket is most likely full.
- */
-static int change_interface(const struct udp_group_set *set, struct joined *joined,
-                            const uint8_t *wanted)
+static bool has_group(const uint8_t groups[UDP_GROUP_SET_SIZE], uint32_t number)
 {
-    const uint32_t base = load_be32(set->base.ip + DMXSEAL_IPV4_AT);
+    return groups[number / 8] >> number % 8 & 1;
+}
+
+/* Joins the group, or leaves it if it is joined. Returns 0 or an errno value. */
+static int toggle(const struct udp_group_set *set, struct joined *joined, uint32_t number)
+{
+    const bool joins = !has_group(joined->groups, number);
     struct udp_membership one = {joined->interface, joined->by, set->base};
+
+    store_be32(one.group.ip + DMXSEAL_IPV4_AT, load_be32(set->base.ip + DMXSEAL_IPV4_AT) + number);
+
+    const int error = change(set->socket, &one, joins);
+
+    if (error != 0 && joins)
+        return error == ENODEV || error == EADDRINUSE ? 0 : error; /* Or udp_join() holds it. */
+    joined->groups[number / 8] ^= (uint8_t)(1U << number % 8);
+    return 0;
+}
+
+/* `kept` is NULL for none. */
+static void leave_others(const struct udp_group_set *set, struct joined *joined,
+                         const uint8_t *kept)
+{
+    for (uint32_t i = 0; i < UDP_GROUP_SET_SIZE * 8; i++)
+        if (has_group(joined->groups, i) && !(kept && has_group(kept, i)))
+            toggle(set, joined, i);
+}
+
+/* The system limits a socket's memberships on all interfaces together. So each group is joined on
+ * every interface before the next is, and a full socket costs only the last groups. */
+static int join_in_order(const struct udp_group_set *set, const uint8_t *wanted)
+{
     int failure = 0;
 
-    for (uint32_t i = 0; i < UDP_GROUP_SET_SIZE * 8; i++) {
-        const uint8_t bit = (uint8_t)(1U << i % 8);
-        const bool joins = wanted && (wanted[i / 8] & bit);
+    for (struct joined *joined = set->interfaces; joined; joined = joined->next)
+        joined->failed = false;
+    for (uint32_t i = 0; i < UDP_GROUP_SET_SIZE * 8; i++)
+        for (struct joined *joined = set->interfaces; joined && has_group(wanted, i);
+             joined = joined->next) {
+            const int error =
+                joined->failed || has_group(joined->groups, i) ? 0 : toggle(set, joined, i);
 
-        if (joins == ((joined->groups[i / 8] & bit) != 0) || (joins && failure))
-            continue;
-        store_be32(one.group.ip + DMXSEAL_IPV4_AT, base + i);
-
-        const int error = change(set->socket, &one, joins);
-
-        if (error == 0 || !joins)
-            joined->groups[i / 8] ^= bit;
-        else if (error != ENODEV && error != EADDRINUSE) /* The second: udp_join() holds it. */
-            failure = error;
-    }
+            joined->failed |= error != 0;
+            failure = error ? error : failure;
+        }
     return failure;
 }
 
@@ -129,7 +153,7 @@ static void drop_interfaces(struct udp_group_set *set, const int *kept, size_t c
             place = &joined->next;
             continue;
         }
-        change_interface(set, joined, NULL);
+        leave_others(set, joined, NULL);
         *place = joined->next;
         free(joined);
     }
@@ -138,8 +162,6 @@ static void drop_interfaces(struct udp_group_set *set, const int *kept, size_t c
 bool udp_group_set_change(struct udp_group_set *set, const uint8_t groups[UDP_GROUP_SET_SIZE],
                           const int *interfaces, size_t interface_count, struct problem *problem)
 {
-    int failure = 0;
-
     drop_interfaces(set, interfaces, interface_count);
     for (size_t i = 0; i < interface_count; i++) {
         struct joined **place = &set->interfaces;
@@ -151,11 +173,11 @@ bool udp_group_set_change(struct udp_group_set *set, const uint8_t groups[UDP_GR
             (*place)->interface = interfaces[i];
             (*place)->by = udp_interface_name(interfaces[i]);
         }
-
-        const int error = change_interface(set, *place, groups);
-
-        failure = error ? error : failure;
+        leave_others(set, *place, groups);
     }
+
+    const int failure = join_in_order(set, groups);
+
     return !failure || problem_from_errno(problem, failure, "cannot join every multicast group");
 }
 

@@ -25,7 +25,8 @@ struct udp_socket {
     struct udp_counts counts;
     uint64_t steered[UDP_FAMILIES]; /* The interface that it is set to send by, and its address. */
     bool left_to_routes[UDP_FAMILIES]; /* The system would not be set so, except for groups. */
-    bool sends_to_groups;
+    bool marks_groups;                 /* It is `marking`, and has sent to a group. */
+    struct net_mark *mark;
     struct udp_socket *next; /* Of all that are open. */
 
     bool hosts_groups;       /* It was bound with UDP_SHARED_WITH_GROUPS. */

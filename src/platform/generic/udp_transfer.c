@@ -9,6 +9,8 @@
  * and one that it finds after a sleep or a stall counts as having come at the start of that. */
 enum { GLANCE_MS = 100, OLDEST_MS = 3600000 };
 
+enum { LOOPBACK_BROADCAST = 0x7fffffff };
+
 static void on_readable(void *context)
 {
     struct udp_socket *socket = context;
@@ -72,13 +74,17 @@ static bool is_meant_for(const struct udp_socket *socket, const struct udp_datag
             host_last_holder(datagram->to) == interface);
 }
 
-/* A group's time to live must stay 1, so there our port is the mark. */
+/* A group's time to live must stay 1. Where the system has no other mark, we still know our own
+ * output by its port. */
 static void judge(const struct udp_socket *socket, struct udp_datagram *datagram, int ttl)
 {
     const uint64_t waited_ms = datagram->read_ms - socket->empty_ms;
 
-    datagram->marked = ttl == UDP_MARK_TTL ||
-                       (udp_is_group(datagram->to) && udp_marks_groups_from(datagram->from.port));
+    datagram->marked |= ttl == UDP_MARK_TTL ||
+                        (udp_is_group(datagram->to) && udp_marks_groups_from(datagram->from.port));
+    /* From keep_to(), this stands for 255.255.255.255, and is not an address of this machine. */
+    if (datagram->marked && load_be32(datagram->to + DMXSEAL_IPV4_AT) == LOOPBACK_BROADCAST)
+        store_be32(datagram->to + DMXSEAL_IPV4_AT, UINT32_MAX);
     datagram->unproven = !is_loopback(datagram->to) && !is_loopback(datagram->from.ip) &&
                          host_last_holder(datagram->from.ip) != 0;
     if (waited_ms > GLANCE_MS)
@@ -136,13 +142,17 @@ bool udp_holds(const struct udp_socket *socket, const uint8_t *bytes)
            socket->count * socket->config.receive_size;
 }
 
-static void steer(struct udp_socket *socket, size_t family, int interface)
+/* When an interface is unplugged, the BSDs forget that a socket's groups were to leave by it, and
+ * send them by the default route. So there it is chosen anew for each. */
+static void steer(struct udp_socket *socket, const dmxseal_address *to, int interface)
 {
+    const size_t family = udp_family_of(to);
     const evutil_socket_t descriptor = socket->descriptors[family];
     const uint32_t name = family == UDP_V4 ? udp_interface_name(interface) : 0;
     const uint64_t wanted = (uint64_t)interface << 32 | name;
 
-    if (socket->steered[family] == wanted)
+    if (socket->steered[family] == wanted &&
+        !(socket->left_to_routes[family] && udp_is_group(to->ip)))
         return;
     socket->steered[family] = wanted;
     socket->left_to_routes[family] = !net_send_by(descriptor, udp_domain(family), interface);
@@ -187,7 +197,7 @@ static bool transmit(struct udp_socket *socket, const dmxseal_address *to, int i
     errno = EAFNOSUPPORT;
     if (socket->descriptors[family] < 0)
         return false;
-    steer(socket, family, interface);
+    steer(socket, to, interface);
     if (!keep_to(socket, interface, &target)) {
         errno = ENETUNREACH;
         return false;
@@ -197,7 +207,10 @@ static bool transmit(struct udp_socket *socket, const dmxseal_address *to, int i
 
     if (family == UDP_V6 && (host_is_link_local(to->ip) || udp_is_group(to->ip)))
         address.v6.sin6_scope_id = (uint32_t)interface;
-    socket->sends_to_groups |= udp_is_group(to->ip);
+    if (socket->config.marking && !socket->marks_groups && udp_is_group(to->ip)) {
+        socket->marks_groups = true;
+        socket->mark = net_mark_groups(socket->descriptors[UDP_V4], socket->address.port);
+    }
     return net_succeeded(sendto(socket->descriptors[family], (const void *)bytes, (uint16_t)size,
                                 flags_for(to), &address.any, address_size));
 }

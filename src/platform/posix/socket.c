@@ -14,6 +14,8 @@
 #define ARRIVAL_OPTION IP_RECVDSTADDR
 #endif
 
+enum { MARK_TOS = 3 << 2 }; /* DSCP 3 is kept for local use by RFC 2474. */
+
 const bool net_binds_groups = true;
 
 evutil_socket_t net_open(int family, int type)
@@ -87,9 +89,21 @@ bool net_ask_arrival(evutil_socket_t socket, int family)
     if (!net_set_option(socket, IPPROTO_IP, IP_RECVIF, 1))
         return false;
 #endif
+#ifdef IP_RECVTOS
+    net_set_option(socket, IPPROTO_IP, IP_RECVTOS, 1);
+#endif
     return net_set_option(socket, IPPROTO_IP, ARRIVAL_OPTION, 1) &&
            net_set_option(socket, IPPROTO_IP, IP_RECVTTL, 1);
 }
+
+struct net_mark *net_mark_groups(evutil_socket_t socket, uint16_t port)
+{
+    (void)port;
+    net_set_option(socket, IPPROTO_IP, IP_TOS, MARK_TOS);
+    return NULL;
+}
+
+void net_unmark(struct net_mark *mark) { (void)mark; }
 
 static void read_ipv4_control(struct udp_datagram *datagram, int type, const uint8_t *value)
 {
@@ -106,6 +120,10 @@ static void read_ipv4_control(struct udp_datagram *datagram, int type, const uin
         dmxseal_ip_from_v4(datagram->to, value);
     if (type == IP_RECVIF)
         datagram->interface = ((const struct sockaddr_dl *)(const void *)value)->sdl_index;
+#endif
+#ifdef IP_RECVTOS
+    if (type == IP_RECVTOS || type == IP_TOS)
+        datagram->marked = *value == MARK_TOS;
 #endif
 }
 

@@ -1,9 +1,10 @@
 /* Winsock, for the generic sources. */
 #include <errno.h>
 #include <stdalign.h>
+#include <stdio.h>
 
 #include "platform/bell.h"
-#include "platform/generic/system.h"
+#include "platform/generic/udp_socket.h"
 #include "platform/windows/base.h"
 
 #include <mswsock.h>
@@ -104,6 +105,45 @@ bool net_ask_arrival(evutil_socket_t socket, int family)
            net_set_option(socket, IPPROTO_IP, IP_HOPLIMIT, 1); /* Or IP_RECVTTL, its newer name. */
 }
 
+/* Windows lets no program set the type of service. So the mark is an event that is named after the
+ * port. Any user may make one that all sessions see, and it ends with its process. */
+struct mark_name {
+    char text[sizeof "Global\\dmxseal-output-65535"];
+};
+
+static struct mark_name name_mark(uint16_t port)
+{
+    struct mark_name name;
+
+    snprintf(name.text, sizeof name.text, "Global\\dmxseal-output-%u", port);
+    return name;
+}
+
+struct net_mark *net_mark_groups(evutil_socket_t socket, uint16_t port)
+{
+    (void)socket;
+    return CreateEventA(NULL, TRUE, FALSE, name_mark(port).text);
+}
+
+void net_unmark(struct net_mark *mark)
+{
+    if (mark)
+        CloseHandle(mark);
+}
+
+/* Another user's event, such as the service's, cannot be opened, but the refusal shows it. */
+static bool is_marked(const struct udp_datagram *datagram)
+{
+    if (!dmxseal_ip_is_v4(datagram->to) || !udp_is_group(datagram->to))
+        return false;
+
+    struct net_mark *mark = OpenEventA(SYNCHRONIZE, FALSE, name_mark(datagram->from.port).text);
+    const bool exists = mark || GetLastError() == ERROR_ACCESS_DENIED;
+
+    net_unmark(mark);
+    return exists;
+}
+
 static void read_control(struct udp_datagram *datagram, const WSACMSGHDR *header, int *ttl)
 {
     const void *value = header + 1;
@@ -148,6 +188,7 @@ bool net_receive(evutil_socket_t socket, struct udp_datagram *datagram, int *ttl
         read_control(datagram, header, ttl);
         at += (header->cmsg_len + ALIGN - 1) / ALIGN * ALIGN;
     }
+    datagram->marked = is_marked(datagram);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "gateway/inside/udp/output.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "platform/clock.h"
@@ -61,17 +62,21 @@ static void send_to(struct output *output, const struct target *target, const st
                     uint16_t port, const uint8_t *payload, uint8_t *copy, size_t size)
 {
     dmxseal_address address = target->address;
-    struct problem unused;
+    struct problem why;
     bool sent = false;
 
     if (address.port == 0)
         address.port = port;
+    why.cause = 0;
     for (size_t i = 0; i < target->egress.count; i++) {
         if (payload == copy && target->sources[i])
             dxs_nodemap_sign_reply(copy, size, target->sources[i]);
         sent |= udp_send((from ? from : target->senders[i])->socket, &address,
-                         target->egress.interfaces[i], payload, size, &unused);
+                         target->egress.interfaces[i], payload, size, &why);
     }
+    /* Only Linux is sure to carry a broadcast on the loopback interface. */
+    if (!sent && target->egress.confined && why.cause != EAGAIN && !udp_can_yield())
+        output->unplugged = &target->address;
     ++*(sent ? &output->counts->sent : &output->counts->unsent);
 }
 

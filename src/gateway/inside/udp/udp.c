@@ -265,6 +265,7 @@ static void poll(struct inside *inside, uint64_t now)
     struct udp *self = (struct udp *)inside;
 
     output_poll(&self->output, now);
+    inside->unplugged = self->output.unplugged;
     inside->groups_failure = groups_failure(self->groups);
 }
 
