@@ -156,6 +156,39 @@ static void neither_a_burst_nor_our_own_delay_is_a_queue(void **state)
     assert_int_equal(periods_limited(&(struct congestion){0}, sent_late), 0);
 }
 
+static void a_burst_after_our_own_stall_is_no_queue(void **state)
+{
+    const dmxseal_receipt both = {
+        .period_ms = 50, .received = 40, .bytes = 56000, .least_age_ms = 200, .in_flight = 400};
+    struct congestion congestion = {0};
+
+    (void)state;
+    congestion_note_late(&congestion, 1000, 200);
+    congestion_note_late(&congestion, 1001, 10);
+    congestion_note(&congestion, 1010, &both, 1, MAX_AGE_MS);
+    assert_int_equal(congestion_rate(&congestion, 1010), 0);
+    congestion_note(&congestion, 3000, &both, 1, MAX_AGE_MS);
+    assert_int_not_equal(congestion_rate(&congestion, 3000), 0);
+}
+
+/* A console rests, its last packets were held up a little, and now a cue begins. */
+static void a_rest_is_not_taken_for_a_slow_path(void **state)
+{
+    dmxseal_receipt rest = {
+        .period_ms = 3000, .received = 6, .bytes = 8400, .least_age_ms = 41, .in_flight = 8};
+    struct congestion congestion = {0};
+
+    (void)state;
+    congestion_note(&congestion, 4000, &rest, 1, MAX_AGE_MS);
+    congestion_note(&congestion, 7000, &rest, 1, MAX_AGE_MS);
+    assert_int_equal(congestion_rate(&congestion, 7000), 0);
+
+    rest.missed = 2;
+    congestion_note(&congestion, 10000, &rest, 1, MAX_AGE_MS);
+    congestion_note(&congestion, 13000, &rest, 1, MAX_AGE_MS);
+    assert_int_equal(congestion_rate(&congestion, 14000), 0);
+}
+
 static void origins_share_a_link_equally_however_many_streams_each_has(void **state)
 {
     struct origins origins = {0};
@@ -193,6 +226,8 @@ int main(void)
         WITH_BACKLOG(a_termination_follows_the_last_look),
         WITH_BACKLOG(expired_levels_are_not_sent_but_keep_their_turn),
         WITH_BACKLOG(levels_that_fill_the_memory_leave_room_for_a_poll),
+        cmocka_unit_test(a_burst_after_our_own_stall_is_no_queue),
+        cmocka_unit_test(a_rest_is_not_taken_for_a_slow_path),
         cmocka_unit_test(origins_share_a_link_equally_however_many_streams_each_has),
         cmocka_unit_test(loss_that_sending_less_does_not_cure_is_put_up_with),
         cmocka_unit_test(a_path_that_has_become_longer_is_put_up_with),

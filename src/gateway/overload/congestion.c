@@ -5,8 +5,10 @@ enum {
     LONG_QUEUE_MS = 150, /* Too urgent to wait for a second receipt. */
     DRAIN_MS = 150,      /* A queue is to be gone this long after its last packet has arrived. */
     PERIOD_MS = 50,      /* The usual time between receipts. */
+    PAUSE_MS = 200,      /* A longer period held a rest or a stall, and not a busy path. */
     LIMIT_MS = 900,      /* The limit ends when the path has not been full for this long. */
     OWN_LOSS_MS = 30000, /* For this long we remember that the path loses packets by itself. */
+    LATE_MS = 1000,      /* For this long a receipt may tell of a packet that we sent late. */
     RATE_MIN = 8000,
     TRIAL_RECEIPTS = 3,
     TRIALS_MAX = 3,
@@ -31,19 +33,35 @@ uint64_t congestion_rate(const struct congestion *congestion, uint64_t now)
     return now < congestion->limited_until ? congestion->rate : 0;
 }
 
-/* Old packets alone may mean that we sent them late, and many in flight alone a burst. */
+static uint64_t lateness(const struct congestion *self, uint64_t now)
+{
+    return now < self->late_until ? self->late_ms : 0;
+}
+
+void congestion_note_late(struct congestion *congestion, uint64_t now, uint32_t age_ms)
+{
+    if (age_ms < lateness(congestion, now) / 2)
+        return;
+    congestion->late_ms = larger(lateness(congestion, now), age_ms);
+    congestion->late_until = now + LATE_MS;
+}
+
+/* Old packets alone may have waited in our backlog, and many in flight alone may be a burst. After
+ * a stall of ours there are both. */
 static struct reading read_receipt(const struct congestion *self, uint64_t now,
                                    const dmxseal_receipt *receipt)
 {
     enum { FLIGHT_MAX_MS = 5000 };
     const uint64_t sent = (uint64_t)receipt->received + receipt->missed;
-    const uint64_t flight_ms = (uint64_t)receipt->in_flight * receipt->period_ms / sent;
+    const uint64_t flight_ms = receipt->period_ms > PAUSE_MS
+                                   ? 0
+                                   : (uint64_t)receipt->in_flight * receipt->period_ms / sent;
     struct reading reading = {.delivered = (uint64_t)receipt->bytes * 1000 / receipt->period_ms,
                               .loss = (uint64_t)receipt->missed * PER_MILLE / sent,
                               .flight_ms = flight_ms < FLIGHT_MAX_MS ? flight_ms : FLIGHT_MAX_MS,
                               .usual_ms = larger(self->base_ms, self->own_delay_ms)};
 
-    reading.queued = receipt->least_age_ms > reading.usual_ms + QUEUE_MS &&
+    reading.queued = receipt->least_age_ms > reading.usual_ms + lateness(self, now) + QUEUE_MS &&
                      reading.flight_ms > reading.usual_ms + QUEUE_MS;
     reading.lossy =
         receipt->missed > 1 && reading.loss > (now < self->own_loss_until ? self->own_loss : 0);

@@ -18,6 +18,7 @@ struct congestion {
     bool last_bad, has_base;
     uint32_t base_ms, own_delay_ms;
     uint64_t own_loss, own_loss_until;
+    uint64_t late_ms, late_until; /* The longest that a packet has lately waited for us. */
 
     /* After a cut in the rate, a few receipts show whether it has helped. */
     struct trial {
@@ -31,6 +32,9 @@ struct congestion {
 
 void congestion_note(struct congestion *congestion, uint64_t now, const dmxseal_receipt *receipt,
                      uint32_t round_trip_ms, uint32_t max_age_ms);
+
+/* For a packet that was this old when we read it, which says nothing of the path. */
+void congestion_note_late(struct congestion *congestion, uint64_t now, uint32_t age_ms);
 
 /* 0 for no limit. */
 uint64_t congestion_rate(const struct congestion *congestion, uint64_t now);

@@ -17,6 +17,7 @@ enum {
     ALARM_AFTER_MS = 500,
     ALARM_HOLD_MS = 5000,
     ADDRESSES_SIZE = 36, /* What a receipt counts beside the payload of a packet with no frame. */
+    PROMPT_MS = 5,       /* A packet that waited no longer to be read was not late. */
     BATCH = 64
 };
 
@@ -79,6 +80,8 @@ void pacing_send(struct pacing *pacing, int link, int origin, const dmxseal_pack
     const struct core *core = pacing->core;
     size_t at_once = paced->waiting.first && origins_count(&paced->waiting) > 0 ? 0 : count;
 
+    if (origin == ORIGIN_INSIDE && packets[0].age_ms > PROMPT_MS) /* The first is the oldest. */
+        congestion_note_late(&paced->congestion, core->now, packets[0].age_ms);
     if (paced->rate != 0 && at_once > 0)
         for (at_once = 0; at_once < count && may_send(paced, at_once); at_once++)
             charge(paced, &packets[at_once]);
