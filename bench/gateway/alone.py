@@ -15,10 +15,12 @@ from chain import CONSOLE_CORE, PRIORITY, Chain, Trial, cpu_us, outside_address
 from contenders import dmxseal
 from devices import FIRST_UNIVERSE, Crowd, many_devices
 from harness.gateway import DATA, NOTICE, PORT, SEEK  # type: ignore[import]
+from harness.show import Show  # type: ignore[import]
 from versus import BURST_UNIVERSES, SECONDS, Figures
 
 ROUNDS = 3
 JUNK_PER_SECOND = 50_000
+SETTLE_SECONDS = 3  # Until a new link is on the disk, and the first groups are joined.
 
 
 def defaults(lab: Any) -> Figures:
@@ -41,9 +43,9 @@ def memory(lab: Any) -> Figures:
             "resident_mib": max(peak_resident_mib(process.pid) for process in chain.processes)}
 
 
-def idle_percent(chain: Chain) -> list[float]:
+def idle_percent(gateways: list[Any]) -> list[float]:
     seconds = 4
-    pids = [process.pid for process in chain.processes]
+    pids = [gateway.process.pid for gateway in gateways]
     before = [cpu_us(pid) for pid in pids]
     time.sleep(seconds)
     return [100 * (cpu_us(pid) - start) / 1e6 / seconds for pid, start in zip(pids, before)]
@@ -51,8 +53,18 @@ def idle_percent(chain: Chain) -> list[float]:
 
 def idle(lab: Any) -> Figures:
     chain = dmxseal(lab)
-    time.sleep(3)  # Until the new link is on the disk, and the first groups are joined.
-    return {"cpu_percent": max(idle_percent(chain))}
+    time.sleep(SETTLE_SECONDS)
+    return {"cpu_percent": max(idle_percent(chain.gateways))}
+
+
+def idle_rig(lab: Any) -> Figures:
+    """On switches and with IPv6: first two gateways, and then with a hot pair on stage."""
+    show = Show(lab, max_age=None).start()
+    time.sleep(SETTLE_SECONDS)
+    two = idle_percent([show.desk, show.stage])
+    pair = show.settled_pair([show.stage, show.gateway("twin", show.stage_lan).start()])
+    time.sleep(SETTLE_SECONDS)
+    return {"cpu_percent": max(two), "hot_pair_cpu_percent": max(idle_percent(pair))}
 
 
 def distinct_universes(lab: Any) -> Figures:
@@ -76,7 +88,7 @@ def links(lab: Any) -> Figures:
     one, many = dmxseal(lab), dmxseal(lab, prefix="many-")
     Crowd(many, 499)
     time.sleep(1)
-    upkeep = {chain: idle_percent(chain)[0] for chain in (one, many)}
+    upkeep = {chain: idle_percent(chain.gateways)[0] for chain in (one, many)}
     cases = {"1": (one, 1), "500": (many, 1), "500_all_busy": (many, FIRST_UNIVERSE)}
     costs: dict[str, list[float]] = {name: [] for name in cases}
     lost = 0
@@ -151,5 +163,6 @@ def junk(lab: Any) -> Figures:
 
 
 MEASUREMENTS: dict[str, Callable[[Any], Figures]] = {
-    "defaults": defaults, "memory": memory, "idle": idle, "universes": distinct_universes,
-    "links": links, "many_devices": many_devices, "fan_out": fan_out, "junk": junk}
+    "defaults": defaults, "memory": memory, "idle": idle, "idle_rig": idle_rig,
+    "universes": distinct_universes, "links": links, "many_devices": many_devices,
+    "fan_out": fan_out, "junk": junk}
