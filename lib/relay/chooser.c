@@ -23,9 +23,10 @@ static size_t desk_on(const dxs_chooser *chooser, int link)
     return index;
 }
 
-static bool has_confirmed(const desk_row *desk, uint32_t serial)
+/* Ask this only as the offer arrives: it says nothing of choices that are made after it. */
+static bool confirms(const dxs_relay_offer *offer, uint32_t serial)
 {
-    return desk->confirmed - serial <= INT32_MAX;
+    return offer->serial - serial <= INT32_MAX;
 }
 
 static bool is_silent(const desk_row *desk, uint64_t now)
@@ -36,6 +37,7 @@ static bool is_silent(const desk_row *desk, uint64_t now)
 static uint32_t change_choice(dxs_chooser *chooser, desk_row *desk)
 {
     desk->send_ms = 0;
+    desk->confirmed = false;
     desk->serial = ++chooser->last_serial;
     return desk->serial;
 }
@@ -119,13 +121,17 @@ void dxs_chooser_take_offer(dxs_chooser *chooser, uint64_t now, int link,
         change_choice(chooser, desk);
     }
     desk->term = offer->term;
-    desk->confirmed = offer->serial;
+    desk->confirmed = confirms(offer, desk->serial);
     desk->flags = offer->flags;
     desk->heard_ms = now;
-    if (has_confirmed(desk, desk->shut_out_until))
+    if (confirms(offer, desk->shut_out_until))
         desk->shut_out = false;
-    for (size_t i = 0; i < DXS_ORIGINS_MAX; i++)
-        chooser->origins[i].ranks[index] = DXS_RANK_NONE;
+    for (origin_row *origin = chooser->origins; origin < chooser->origins + DXS_ORIGINS_MAX;
+         origin++) {
+        origin->ranks[index] = DXS_RANK_NONE;
+        if (origin->state == LEAVING && origin->desk == index && confirms(offer, origin->left_in))
+            origin->state = UNSERVED;
+    }
     for (size_t i = 0; i < offer->count; i++) {
         origin_row *origin = row_for(chooser, offer->origins[i].id);
 
@@ -180,11 +186,7 @@ static void consider_leaving(dxs_chooser *chooser, uint64_t now, origin_row *ori
         origin->state = LEAVING;
         origin->left_in = change_choice(chooser, desk);
     }
-    if (origin->state != LEAVING)
-        return;
-    if (has_confirmed(desk, origin->left_in)) {
-        origin->state = UNSERVED;
-    } else if (replaceable) {
+    if (origin->state == LEAVING && replaceable) {
         origin->state = UNSERVED;
         desk->shut_out = true;
         desk->shut_out_until = desk->serial;
@@ -227,12 +229,9 @@ static void send_choice(dxs_chooser *chooser, uint64_t now, size_t index, dxs_re
          origin++)
         if (origin->state == SERVED && origin->desk == index)
             memcpy(choice.ids[choice.count++], origin->id, DMXSEAL_ID_SIZE);
-
-    const bool confirmed = has_confirmed(desk, desk->serial);
-
-    if (confirmed && choice.count == 0)
+    if (desk->confirmed && choice.count == 0)
         return;
-    desk->send_ms = now + (confirmed || is_silent(desk, now) ? REPEAT_MS : RETRY_MS);
+    desk->send_ms = now + (desk->confirmed || is_silent(desk, now) ? REPEAT_MS : RETRY_MS);
     send(context, desk->link, DXS_RECORD_RELAY_CHOICE, body, dxs_relay_choice_write(body, &choice));
 }
 

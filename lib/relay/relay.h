@@ -61,11 +61,12 @@ typedef struct {
     struct dxs_chooser_desk {
         uint64_t heard_ms, send_ms;
         uint32_t term;
-        uint32_t serial, confirmed; /* Of our latest choice, and of the last that it has taken. */
-        uint32_t shut_out_until;    /* A serial. */
+        uint32_t serial;         /* Of our latest choice. */
+        uint32_t shut_out_until; /* A serial. */
         uint16_t link;
         uint8_t flags;
         bool used, shut_out;
+        bool confirmed; /* It has taken our latest choice. */
     } desks[DXS_DESKS_MAX];
     struct dxs_chooser_origin {
         uint8_t id[DMXSEAL_ID_SIZE];

@@ -368,7 +368,7 @@ GUARDS = [
     ("a gateway shuts out a silent desk", "switch/forward.c",
      "!dxs_chooser_admits(&sw->relay.chooser, now, link)", "false", RELAY),
     ("shutting out a silent desk", "relay/chooser.c", "desk->shut_out = true;", "", TOURS),
-    ("waiting for a desk to stop", "relay/chooser.c", "has_confirmed(desk, origin->left_in)",
+    ("waiting for a desk to stop", "relay/chooser.c", "confirms(offer, origin->left_in)",
      "true", TOURS),
     ("a key's date", "expiry/expiry.c", "date >= rights->expires_at", "false", EXPIRY),
     ("a key's running time", "expiry/expiry.c", "left_s == 0", "false", EXPIRY),
