@@ -1,6 +1,7 @@
 /* Key files, as they are and with a right checksum. A key that is read can be written and read
  * again, and a refusal leaves no part of one. */
 #include "keys/credential.h"
+#include "keys/key.h"
 #include "tests/fuzz/support/fuzz.h"
 
 static bool read_back(const dmxseal_key *key)
@@ -34,6 +35,10 @@ static void as_credential(const uint8_t *data, size_t size)
     if (size > DMXSEAL_CREDENTIAL_MAX)
         return;
     memcpy(key.credential, data, size);
+    if (dxs_credential_is_sealed(data, size)) {
+        REQUIRE(read_back(&key) == dmxseal_key_credential(&key, &credential));
+        return;
+    }
 
     const bool valid = dxs_credential_decode(&credential, data, size);
 
@@ -54,6 +59,22 @@ void fuzz_one(const uint8_t *data, size_t size)
     as_credential(data, size);
 }
 
+/* A credential that as_credential() can open, since its seal is all zeros. */
+static void seed_sealed(void)
+{
+    static const dmxseal_key zeros;
+    const dmxseal_credential credential = {.name = "truss"};
+    uint8_t plain[DMXSEAL_CREDENTIAL_MAX] = {DXS_CREDENTIAL_SEALED}, sealed[sizeof plain];
+    const size_t size = DXS_SEALED_HEAD_SIZE +
+                        dxs_credential_write(plain + DXS_SEALED_HEAD_SIZE,
+                                             sizeof plain - DXS_SEALED_HEAD_SIZE, &credential);
+
+    REQUIRE(size > DXS_SEALED_HEAD_SIZE);
+    dxs_key_unseal(sealed, &zeros, (dmxseal_span){plain, size});
+    seed_bytes(sealed, size);
+    seed_end();
+}
+
 void fuzz_prepare(void)
 {
     const dmxseal_key keys[] = {fuzz_show_key(), fuzz_device_key()};
@@ -65,4 +86,5 @@ void fuzz_prepare(void)
         seed_bytes(keys[i].credential, keys[i].credential_size);
         seed_end();
     }
+    seed_sealed();
 }

@@ -24,6 +24,12 @@ static void on_packet(void *context, int link, const dmxseal_packet *packet)
     player->packets++;
 }
 
+static uint64_t datagrams_taken(struct player *from, struct player *to)
+{
+    return player_link(to, from) == DMXSEAL_NO_LINK ? 0
+                                                    : player_link_info(to, from).datagrams_received;
+}
+
 static void send_records(struct player *from, struct player *to, const struct step *step)
 {
     if (step->size > RECORDS_MAX || player_link(from, to) == DMXSEAL_NO_LINK)
@@ -31,9 +37,14 @@ static void send_records(struct player *from, struct player *to, const struct st
 
     const struct datagram datagram = show_seal_records(show, from, to, step->bytes, step->size);
     const size_t logged = show->logged;
+    const uint64_t taken = datagrams_taken(from, to);
 
     show_deliver(show, &datagram);
-    REQUIRE(show->logged - logged <= 1);
+
+    const size_t replies = show->logged - logged;
+
+    /* It may release datagrams that came early, and each of those has its own reply. */
+    REQUIRE(replies <= 1 || taken + replies <= datagrams_taken(from, to));
     if (player_link(to, from) != DMXSEAL_NO_LINK) {
         const dmxseal_link_info info = player_link_info(to, from);
 
