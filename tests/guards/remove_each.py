@@ -439,7 +439,8 @@ def main(work):
     source, build = work / "source", work / "build"
     texts = [without(ROOT / "lib" / file, text, replacement)
              for _, file, text, replacement, _ in GUARDS]
-    shutil.copytree(ROOT, source, dirs_exist_ok=True,
+    # The copies get new dates, or an object that an earlier run built without its guard is kept.
+    shutil.copytree(ROOT, source, dirs_exist_ok=True, copy_function=shutil.copy,
                     ignore=shutil.ignore_patterns("build", ".git", "node_modules"))
     subprocess.run(["cmake", "-S", source, "-B", build, "-G", "Ninja", "-DDMXSEAL_TESTS=ON",
                     "-DCMAKE_BUILD_TYPE=Debug"], check=True, stdout=subprocess.DEVNULL)
