@@ -129,6 +129,25 @@ static void a_missing_member_keeps_the_time_at_which_it_was_last_seen(void **sta
     assert_int_equal(named(desk, "truss")->link, DMXSEAL_NO_LINK);
 }
 
+static void a_desk_that_stops_before_a_link_is_lost_keeps_when_it_was_last_heard(void **state)
+{
+    struct show *show = *state;
+    struct site *desk = start_desk(show, "desk");
+    struct player *truss = start_device(show, "truss");
+
+    sites_run(show, 500);
+    truss->unplugged = true;
+    sites_run(show, 1200);
+    assert_true(roster_member_is_heard(named(desk, "truss")));
+
+    /* The time of day has hardly moved, so put the date back as the show's clock would have. */
+    const uint64_t last_seen_ms = named(desk, "truss")->last_seen_ms -= 1200;
+
+    site_stop(desk);
+    site_start(desk);
+    assert_int_equal(named(desk, "truss")->last_seen_ms, last_seen_ms);
+}
+
 static void a_retired_member_is_expected_again_only_when_it_links_again(void **state)
 {
     struct show *show = *state;
@@ -443,6 +462,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sites_test(a_member_is_remembered_whole_after_its_link_and_the_desk_have_gone),
         sites_test(a_missing_member_keeps_the_time_at_which_it_was_last_seen),
+        sites_test(a_desk_that_stops_before_a_link_is_lost_keeps_when_it_was_last_heard),
         sites_test(a_retired_member_is_expected_again_only_when_it_links_again),
         sites_test(an_old_list_cannot_undo_a_retirement_but_a_later_link_can),
         sites_test(a_spare_learns_a_large_rig_and_the_lock_over_a_bad_link),

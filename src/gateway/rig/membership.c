@@ -352,6 +352,7 @@ void membership_report(const struct membership *self, struct report *report)
 
 void membership_finish(struct membership *self)
 {
+    roster_links_finish(&self->links, self->core->now);
     history_add(HISTORY_GATEWAY, SEVERITY_OK, NULL, "The gateway has stopped.");
     roster_store_finish(self->store);
 }

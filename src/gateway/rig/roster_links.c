@@ -312,3 +312,16 @@ void roster_links_poll(struct roster_links *links, uint64_t now)
             settle_claim(links, now, link, &info);
     }
 }
+
+void roster_links_finish(struct roster_links *links, uint64_t now)
+{
+    roster_links_poll(links, now);
+    for (int link = 0; link < links->limit; link++) {
+        struct roster_member *member = links->roster->by_link[link];
+
+        if (!member)
+            continue;
+        detach(links->roster, member);
+        roster_changed(links->roster, member);
+    }
+}

@@ -31,4 +31,8 @@ void roster_links_on_id(struct roster_links *links, uint64_t now, int link,
 /* Notes who is heard, and settles the claims that have waited. Call it a few times a second. */
 void roster_links_poll(struct roster_links *links, uint64_t now);
 
+/* The gateway is stopping. Each member is then stored with the time when it was really last heard.
+ */
+void roster_links_finish(struct roster_links *links, uint64_t now);
+
 #endif
