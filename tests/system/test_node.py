@@ -3,7 +3,6 @@
     console --- desk_lan --- desk ===== outside ===== QEMU node --- two DMX lines
 """
 import json
-import select
 import shutil
 import socket
 import sys
@@ -57,15 +56,7 @@ class Node:
     def switch_off(self):
         self.process.kill()
         for line in self.lines:
-            until(lambda: self._is_quiet(line), "the line to fall silent")
-
-    @staticmethod
-    def _is_quiet(line):
-        with open(f"{line.path}.out", "rb") as pipe:
-            unread = select.select([pipe], [], [], 0)[0]
-        line.frames.clear()
-        time.sleep(0.1)
-        return not unread and not line.frames
+            line.reset()
 
     def stack_used(self):
         """QEMU starts with zeros in RAM, so the lowest other byte is the stack's deepest."""
@@ -166,6 +157,23 @@ def test_artaddress_stays_within_the_key_and_outlasts_a_power_cut(lab):
     sender = Endpoint(rig.console)
     rig.node.light(0, [7, 8], lambda levels: sender.send(packets.art_dmx(3, levels), INSIDE,
                                                          packets.ARTNET_PORT))
+
+
+def test_a_frame_that_a_power_cut_broke_off_is_not_joined_to_the_next(lab):
+    rig = Rig(lab)
+    node, line = rig.node, rig.node.lines[1]
+    node.process.kill()
+    line.reset()
+    whole = emulated.BREAK + bytes(emulated.FRAME_SIZE)
+    broken_off = emulated.BREAK + b"\0" + emulated.MARK * 21
+    with open(f"{line.path}.out", "wb") as last_words:
+        last_words.write(whole + broken_off)
+    until(lambda: line.frames, "the line to hear them")
+
+    node.switch_off()
+    node.switch_on()
+    node.light(1, [1, 2, 3], rig.sacn())
+    assert {frame[:3] for frame in line.frames} == {b"\1\2\3"}
 
 
 def test_after_a_reset_a_recording_lights_nothing_and_the_live_show_returns(lab):

@@ -79,22 +79,38 @@ class Line:
         self.path, self.fixtures = path, fixtures
         self.frames: list[bytes] = []
         self.collisions = 0
+        self._to_node, self._from_node = (self._make_pipe(end) for end in ("in", "out"))
+        self._start_listening()
+
+    def _start_listening(self) -> None:
         self._packet: bytearray | None = None
         self._marked = False
-        self._to_node, self._from_node = (self._make_pipe(end) for end in ("in", "out"))
         self._running = True
         self._thread = threading.Thread(target=self._listen, daemon=True)
         self._thread.start()
+
+    def _stop_listening(self) -> None:
+        self._running = False
+        self._thread.join()
 
     def _make_pipe(self, end: str) -> int:
         os.mkfifo(f"{self.path}.{end}")
         return os.open(f"{self.path}.{end}", os.O_RDWR)
 
     def close(self) -> None:
-        self._running = False
-        self._thread.join()
+        self._stop_listening()
         os.close(self._to_node)
         os.close(self._from_node)
+
+    def reset(self) -> None:
+        """Forgets all that the line carried. Call it when QEMU has ended: that may be in the middle
+        of a mark, whose first half would hide the next start's break and join two frames."""
+        self._stop_listening()
+        for pipe in self._to_node, self._from_node:
+            while select.select([pipe], [], [], 0)[0]:
+                os.read(pipe, 65536)
+        self.frames.clear()
+        self._start_listening()
 
     def levels(self) -> bytes:
         """The slots of the latest frame, or none."""
