@@ -130,14 +130,6 @@ static int periods_limited(struct congestion *congestion, dmxseal_receipt receip
     return limited;
 }
 
-static void loss_that_sending_less_does_not_cure_is_put_up_with(void **state)
-{
-    const dmxseal_receipt lossy = {.received = 40, .missed = 10};
-
-    (void)state;
-    assert_in_range(periods_limited(&(struct congestion){0}, lossy), 1, 5);
-}
-
 static void a_path_that_has_become_longer_is_put_up_with(void **state)
 {
     const dmxseal_receipt slow = {.received = 40, .least_age_ms = 200, .in_flight = 160};
@@ -189,6 +181,20 @@ static void a_rest_is_not_taken_for_a_slow_path(void **state)
     assert_int_equal(congestion_rate(&congestion, 14000), 0);
 }
 
+/* Pings and receipts are counted when they are missed, though not when they arrive. */
+static void a_few_missed_datagrams_are_not_a_full_path(void **state)
+{
+    const dmxseal_receipt arp = {.period_ms = 150, .received = 1, .missed = 2, .bytes = 42};
+    const dmxseal_receipt gap = {.period_ms = 150, .received = 1, .missed = 500, .bytes = 1400};
+    struct congestion congestion = {0};
+
+    (void)state;
+    congestion_note(&congestion, 1000, &arp, 1, MAX_AGE_MS);
+    congestion_note(&congestion, 1150, &arp, 1, MAX_AGE_MS);
+    congestion_note(&congestion, 1300, &gap, 1, MAX_AGE_MS);
+    assert_int_equal(congestion_rate(&congestion, 1300), 0);
+}
+
 static void origins_share_a_link_equally_however_many_streams_each_has(void **state)
 {
     struct origins origins = {0};
@@ -229,7 +235,7 @@ int main(void)
         cmocka_unit_test(a_burst_after_our_own_stall_is_no_queue),
         cmocka_unit_test(a_rest_is_not_taken_for_a_slow_path),
         cmocka_unit_test(origins_share_a_link_equally_however_many_streams_each_has),
-        cmocka_unit_test(loss_that_sending_less_does_not_cure_is_put_up_with),
+        cmocka_unit_test(a_few_missed_datagrams_are_not_a_full_path),
         cmocka_unit_test(a_path_that_has_become_longer_is_put_up_with),
         cmocka_unit_test(neither_a_burst_nor_our_own_delay_is_a_queue)};
 

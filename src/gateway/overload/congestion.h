@@ -6,26 +6,29 @@
 #ifndef GATEWAY_OVERLOAD_CONGESTION_H
 #define GATEWAY_OVERLOAD_CONGESTION_H
 
-#include "dmxseal/member.h"
+#include "gateway/overload/excess_loss.h"
 
 /* Zero it for a new link. Rates are in bytes of packets a second. */
 struct congestion {
     uint64_t capacity; /* What the path carried when it was last full. */
+    bool sure;         /* That it is overloaded. One cut for loss does not yet show that. */
 
     /* For congestion.c alone. */
     uint64_t rate, limited_until;
     uint64_t last_ms, last_delivered;
-    bool last_bad, has_base;
+    bool last_queued, has_base;
     uint32_t base_ms, own_delay_ms;
-    uint64_t own_loss, own_loss_until;
+    struct excess_loss loss;
     uint64_t late_ms, late_until; /* The longest that a packet has lately waited for us. */
 
     /* After a cut in the rate, a few receipts show whether it has helped. */
     struct trial {
-        uint64_t from_ms; /* 0 for no trial. */
-        uint64_t loss_before, missed, sent;
+        uint64_t from_ms;         /* 0 for no trial. */
+        uint64_t half_drained_ms; /* When half of the queue should have gone. */
+        uint64_t to_send;         /* The datagrams that it takes to measure the path's own loss. */
+        struct receipt_sum sum;
         uint32_t first_age_ms;
-        unsigned receipts, number;
+        unsigned number;
         bool for_delay;
     } trial;
 };

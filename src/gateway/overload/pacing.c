@@ -122,7 +122,8 @@ static void count_drops(struct pacing *pacing, struct paced_link *link)
     struct backlog_drops *total = link->silent ? &pacing->silent_drops : &pacing->overload_drops;
     const uint64_t now = pacing->core->now;
 
-    if (!link->silent && link->drops.superseded + link->drops.expired > 0) {
+    if (!link->silent && link->congestion.sure &&
+        link->drops.superseded + link->drops.expired > 0) {
         if (link->last_drop_ms == 0 || now - link->last_drop_ms > ALARM_AFTER_MS)
             link->first_drop_ms = now;
         link->last_drop_ms = now;
@@ -225,6 +226,14 @@ void pacing_tick(struct pacing *pacing)
     pacing->trickle_demand = demand;
 }
 
+bool pacing_is_overloaded(const struct pacing *pacing, int link)
+{
+    const struct paced_link *paced = &pacing->links[link];
+
+    return paced->last_drop_ms - paced->first_drop_ms >= ALARM_AFTER_MS &&
+           pacing->core->now - paced->last_drop_ms < ALARM_HOLD_MS;
+}
+
 void pacing_check(const struct pacing *pacing, const struct links *links, struct alarms *alarms)
 {
     dmxseal_link_info info;
@@ -232,9 +241,7 @@ void pacing_check(const struct pacing *pacing, const struct links *links, struct
     for (int number = 0; number < pacing->limit; number++) {
         const struct paced_link *link = &pacing->links[number];
 
-        if (link->last_drop_ms - link->first_drop_ms >= ALARM_AFTER_MS &&
-            pacing->core->now - link->last_drop_ms < ALARM_HOLD_MS &&
-            look_up(pacing, number, &info))
+        if (pacing_is_overloaded(pacing, number) && look_up(pacing, number, &info))
             alarm_raise(alarms, ALARM_LINK_OVERLOADED,
                         "The link to %s is overloaded: it carries only about %.1f Mbit/s, so its "
                         "universes are updated less often.",

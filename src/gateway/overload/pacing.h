@@ -33,6 +33,9 @@ void pacing_on_receipt(struct pacing *pacing, int link, const dmxseal_receipt *r
 /* Sends what has waited. Returns at once before `due_ms`. */
 void pacing_tick(struct pacing *pacing);
 
+/* Whether that link has lately had to go without levels for long enough to raise the alarm. */
+bool pacing_is_overloaded(const struct pacing *pacing, int link);
+
 void pacing_check(const struct pacing *pacing, const struct links *links, struct alarms *alarms);
 void pacing_report(const struct pacing *pacing, struct report *report);
 
