@@ -169,6 +169,7 @@ def test_a_stage_does_not_miss_a_universe_that_its_rights_no_longer_cover(lab):
     wait_for_verdict(show.stage, "ok", "3 universes live")
     streams[2].stop()
     wait_for_verdict(show.stage, "warning", "1 of 3 universes went silent")
+    until(lambda: "sacn:3 went silent" in show.stage.command("history").stdout, "its record")
     show.desk.command("rights", "stage", "--universes", "sacn:1")
     status = wait_for_verdict(show.stage, "ok", "1 universe live")
     assert [row["universe"] for row in status["universes"]] == [1]
